@@ -1,0 +1,3 @@
+from minimaxroc.cli.main import main
+
+main()

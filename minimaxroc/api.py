@@ -1,0 +1,126 @@
+"""The Python functions: the commands' options as keywords, and their tables as DataFrames."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import fields
+from difflib import get_close_matches
+from importlib import import_module
+from inspect import Parameter, signature
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+import pyarrow as pa
+
+from minimaxroc.analyses.job import run
+from minimaxroc.errors import UsageError
+from minimaxroc.options.apply import ApplyOptions
+from minimaxroc.options.auc import AucOptions, CompareOptions
+from minimaxroc.options.declare import Options
+from minimaxroc.options.gas import GasOptions
+from minimaxroc.options.inputs import TableOptions
+from minimaxroc.options.output import OutputOptions
+from minimaxroc.options.roc import RocOptions
+from minimaxroc.options.threshold import ThresholdOptions
+from minimaxroc.results import unused_name
+from minimaxroc.tables.writing import with_plain_text
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# With no table, these keywords may hold a column's values in place of its name.
+_COLUMN_KEYWORDS = {"label": "label", "weight": "weight", "count": "count", "by": "group",
+                    "between": "between", "fold_by": "fold_by", "best_per": "best_per"}  # fmt: skip
+_SPELLINGS = {"k": "max_features", "feature": "score", "features": "score"}
+
+
+def _keywords_of(declared: type[Options]) -> Callable[[Function], Function]:
+    """Shows the options in the function's signature, for help() and completion."""
+
+    def decorate(function: Function) -> Function:
+        own = signature(function)
+        named = [p for p in own.parameters.values() if p.kind != Parameter.VAR_KEYWORD]
+        options = (
+            f for f in (*fields(declared), *fields(OutputOptions)) if f.name not in own.parameters
+        )
+        keywords = [Parameter(f.name, Parameter.KEYWORD_ONLY, default=f.default) for f in options]
+        function.__signature__ = own.replace(parameters=named + keywords)  # type: ignore[attr-defined]
+        return function
+
+    return decorate
+
+
+@_keywords_of(ThresholdOptions)
+def threshold(data: Any = None, **options: Any) -> "DataFrame":
+    """The operating point of each score and group: by default, the minimax threshold."""
+    return _call("threshold", ThresholdOptions, data, options)
+
+
+@_keywords_of(RocOptions)
+def roc(data: Any = None, **options: Any) -> "DataFrame":
+    """The ROC and precision-recall table, a row for each cut."""
+    return _call("roc", RocOptions, data, options)
+
+
+@_keywords_of(AucOptions)
+def auc(data: Any = None, **options: Any) -> "DataFrame":
+    """The area under each score's curve, with an interval and a test."""
+    return _call("auc", AucOptions, data, options)
+
+
+@_keywords_of(CompareOptions)
+def compare(data: Any = None, **options: Any) -> "DataFrame":
+    """The difference in AUC of each pair of scores, and its test."""
+    return _call("compare", CompareOptions, data, options)
+
+
+@_keywords_of(GasOptions)
+def gas_select(data: Any = None, **options: Any) -> "DataFrame":
+    """The features that Greedy AUC Stepwise selects, with their held-out AUC."""
+    return _call("gas_select", GasOptions, data, options)
+
+
+@_keywords_of(ApplyOptions)
+def apply(saved: str | os.PathLike[str], data: Any = None, **options: Any) -> "DataFrame":
+    """The table with the calls of a saved rule or model."""
+    return _call("apply", ApplyOptions, data, options | {"saved": saved})
+
+
+def _call(
+    name: str, declared: type[TableOptions], data: Any, keywords: dict[str, Any]
+) -> "DataFrame":
+    keywords = {_SPELLINGS.get(key, key): value for key, value in keywords.items()}
+    output = {f.name: keywords.pop(f.name) for f in fields(OutputOptions) if f.name in keywords}
+    known = [field.name for field in fields(declared)]
+    if unknown := next((key for key in keywords if key not in known), None):
+        close = "".join(f"; did you mean {key!r}?" for key in get_close_matches(unknown, known, 1))
+        raise TypeError(f"{name}() got an unexpected keyword argument {unknown!r}{close}")
+    if data is None:
+        data = _table_of_arrays(keywords)
+    sources = [
+        os.fsdecode(s) if isinstance(s, os.PathLike) else s
+        for s in (data if isinstance(data, list | tuple) else [data])
+    ]
+    analysis = getattr(import_module(f"minimaxroc.analyses.{name}"), name)
+    parts = run(analysis, sources, declared(**keywords), OutputOptions(**output), returning=True)
+    return pa.concat_tables(map(with_plain_text, parts), promote_options="permissive").to_pandas()
+
+
+def _table_of_arrays(keywords: dict[str, Any]) -> dict[str, Any]:
+    """Moves the keywords' arrays into a table, and leaves their names in their place."""
+    scores = keywords.get("score")
+    if scores is None or isinstance(scores, str):
+        raise UsageError("Give a path or a table, or score=array and label=array.")
+    if isinstance(scores, Mapping) or hasattr(scores, "columns"):
+        table = {str(name): scores[name] for name in getattr(scores, "columns", scores)}
+    elif np.ndim(scores) == 2:
+        table = {f"score_{n}": column for n, column in enumerate(np.asarray(scores).T, 1)}
+    else:
+        table = {str(getattr(scores, "name", None) or "score"): scores}
+    keywords["score"] = tuple(table)
+    for keyword, name in _COLUMN_KEYWORDS.items():
+        if (values := keywords.get(keyword)) is not None and not isinstance(values, str):
+            keywords[keyword] = unused_name(name, table)
+            table[keywords[keyword]] = values
+    return table

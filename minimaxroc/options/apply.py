@@ -1,0 +1,27 @@
+"""The options of `apply`."""
+
+from dataclasses import dataclass, fields
+
+from minimaxroc.errors import UsageError
+from minimaxroc.options.declare import option
+from minimaxroc.options.inputs import COLUMNS, InputOptions, TableOptions
+
+
+# fmt: off
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ApplyOptions(TableOptions):
+    saved: str = option(None, "A rule or model, written by --save.", COLUMNS, "SAVED", path="read")
+    score: tuple[str, ...] = option(
+        (), "A rule's score column, if this table calls it something else.", COLUMNS, "COL",
+        aliases=("-s",))
+    # fmt: on
+
+    def check(self) -> None:
+        super().check()
+        if not self.saved:
+            raise UsageError("apply needs a saved rule or model: minimaxroc apply SAVED FILE.")
+        self.only_with(self.given("labels"), "--labels", "id")
+
+    def as_input(self) -> InputOptions:
+        shared = {field.name: getattr(self, field.name) for field in fields(TableOptions)}
+        return InputOptions(**shared, using=self.saved)

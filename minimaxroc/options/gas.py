@@ -1,0 +1,149 @@
+"""The options of `gas-select`."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from minimaxroc.errors import UsageError
+from minimaxroc.options import parsers
+from minimaxroc.options.declare import Options, flag, option
+from minimaxroc.options.inputs import COLUMNS, RUN, InputOptions
+from minimaxroc.options.threshold import plot_option
+
+SEARCH = "The search"
+MODEL = "The model"
+VALIDATION = "Validation"
+
+MAX_FEATURES = 200
+DEFAULT_FEATURES = 10
+KERNELS = ("linear", "rbf", "poly", "sigmoid")
+OBJECTIVES = ("auc", "gini", "chi2", "aic", "bic", "cv-auc")
+
+
+def feature_count(value: Any) -> int | str:
+    return "auto" if str(value).lower() == "auto" else parsers.whole(1, MAX_FEATURES)(value)
+
+
+def kernel(value: Any) -> Any:
+    if callable(value):
+        return value
+    if str(value).lower() in KERNELS:
+        return str(value).lower()
+    if not re.fullmatch(r"[\w.]+:[\w.]+", str(value)):
+        raise ValueError(f'"{value}" is not one of {", ".join(KERNELS)}, nor MODULE:FUNCTION')
+    return str(value)
+
+
+def model(value: Any) -> Any:
+    """A name, or in the Python API a scikit-learn classifier."""
+    if hasattr(value, "fit"):
+        return value
+    if str(value).lower() not in ("logistic", "svm"):
+        raise ValueError(f'"{value}" is not logistic or svm')
+    return str(value).lower()
+
+
+# fmt: off
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class SearchOptions(Options):
+    """All that decides which features a set of rows gives."""
+
+    max_features: Any = option(
+        DEFAULT_FEATURES, "The most features, up to 200; auto takes the fewest within one "
+        "standard error of the best cv_auc.", SEARCH, "K", aliases=("-k",), parse=feature_count)
+    objective: str | None = option(
+        None, "What a step must improve; by default auc, and cv-auc for a non-linear kernel.",
+        SEARCH, choices=OBJECTIVES)
+    max_backtracks: int = option(
+        20, "How many steps may be undone; 0 is plain forward selection.", SEARCH, "N",
+        parse=parsers.whole(0, 100_000))
+    fill: bool = option(
+        False, "When the objective can rise no more, go on to K features by likelihood.", SEARCH)
+    stable: int = option(
+        0, "Choose by the votes of N searches on subsamples; for many more features than rows.",
+        SEARCH, "N", parse=parsers.whole(0, 10_000))
+    model: Any = option("logistic", "logistic or svm.", MODEL, "NAME", parse=model)
+    ridge: float | None = option(
+        None, "The logistic model's penalty, by default 1; 0 is the plain GLM.", MODEL, "X",
+        parse=parsers.real(0, 1e6))
+    kernel: Any = option(
+        None, "The SVM's kernel: linear (the default), rbf, poly, sigmoid or MODULE:FUNCTION.",
+        MODEL, "KERNEL", parse=kernel)
+    cost: float = option(1.0, "The SVM's C.", MODEL, "X", parse=parsers.real(1e-6, 1e6))
+    gamma: float | None = option(
+        None, "The kernel's gamma; by default 1 over the number of features in the model.", MODEL,
+        "X", parse=parsers.real(1e-9, 1e3))
+    degree: int = option(3, "The polynomial kernel's degree.", MODEL, "N", parse=parsers.whole(1, 20))
+    seed: int = option(
+        0, "The seed of every random draw.", RUN, "N", parse=parsers.whole(0, 2**63 - 1))
+    # fmt: on
+
+    def check(self) -> None:
+        super().check()
+        self.only_with(self.model == "svm", "--model svm", "kernel", "cost", "gamma", "degree")
+        self.only_with(self.model == "logistic", "--model logistic", "ridge")
+        self.only_with(self.kernel in KERNELS[1:], "--kernel rbf, poly or sigmoid", "gamma")
+        self.only_with(self.kernel == "poly", "--kernel poly", "degree")
+        if self.objective in ("aic", "bic") and self.model != "logistic":
+            raise UsageError(f"--objective {self.objective} needs a likelihood: --model logistic.")
+        self.excludes("stable", "fill", "max_backtracks")
+        if self.stable == 1:
+            raise UsageError("--stable needs at least 2 searches to vote.")
+
+
+# fmt: off
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class GasOptions(SearchOptions, InputOptions):
+    score: tuple[str, ...] = option(
+        (), "A candidate; repeatable; may be a glob. By default, every numeric column. A text "
+        "column that is named outright is one categorical feature.", COLUMNS, "COL",
+        aliases=("-s", "--feature"))
+    keep: tuple[str, ...] = option(
+        (), "A feature that is always in the model, and not counted in K; repeatable.", SEARCH, "COL")
+    cv: int = option(
+        5, "Folds of nested cross-validation; 0 turns it off.", VALIDATION, "K",
+        parse=parsers.whole(0, 1000))
+    repeats: int = option(
+        1, "How many times the folds are drawn.", VALIDATION, "N", parse=parsers.whole(1, 1000))
+    fold_by: str | None = option(
+        None, "Rows that share this column (a patient) stay in one fold.", VALIDATION, "COL")
+    permutations: int = option(
+        0, "Add a p-value for cv_auc, from N shuffles of the labels.", VALIDATION, "N",
+        parse=parsers.whole(0, 100_000))
+    save: str | None = option(None, "Save the model, for apply and --using.", RUN, "FILE", path="written")
+    held_out: str | None = option(
+        None, "Write each sample's out-of-fold score.", RUN, "FILE", path="written")
+    trace: str | None = option(None, "Write every move of the search.", RUN, "FILE", path="written")
+    plot: str | None = plot_option("Draw the path")
+    scheduler: str | None = option(
+        None, "Run folds, subsamples and permutations on this Dask scheduler.", RUN, "ADDRESS")
+    # fmt: on
+
+    def check(self) -> None:
+        super().check()
+        for name, reason in _REFUSED.items():
+            if self.given(name):
+                raise UsageError(f"gas-select cannot take {flag(name)}: {reason}.")
+        if self.missing == "worst" or (self.multi != "extreme" and self.given("direction", "lower")):
+            raise UsageError(
+                "A model finds each feature's direction and fills its gaps, so gas-select takes "
+                "no --direction, --lower or --missing worst."
+            )
+        if self.cv == 1:
+            raise UsageError("--cv needs at least 2 folds, or 0 for none.")
+        self.only_with(self.cv, "cross-validation, not --cv 0", "repeats", "permutations", "held_out")
+        uses_folds = self.cv or self.stable or self.max_features == "auto" or self.objective == "cv-auc"
+        self.only_with(uses_folds or self.kernel not in (None, "linear"), "folds, not --cv 0", "fold_by")
+        if self.save and (not isinstance(self.model, str) or callable(self.kernel)):
+            raise UsageError("--save writes only data, so it needs a model and a kernel by name.")
+
+
+_REFUSED = {
+    "by": "run it on each group with --where",
+    "weight": "its models weigh every row alike",
+    "count": "its folds need a row for each sample",
+    "best_per": "a row has no best before there is a model",
+    "total_positives": "a model needs every sample's features",
+    "total_negatives": "a model needs every sample's features",
+    "using": "to try a saved model, use auc, threshold or report",
+}

@@ -1,0 +1,26 @@
+"""The options of `roc`."""
+
+from dataclasses import dataclass
+
+from minimaxroc.options import parsers
+from minimaxroc.options.declare import option
+from minimaxroc.options.inputs import StreamOptions
+from minimaxroc.options.threshold import plot_option
+
+POINTS = "Which points"
+
+
+# fmt: off
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class RocOptions(StreamOptions):
+    corners: bool = option(False, "Drop the points that lie on a straight stretch.", POINTS)
+    hull: bool = option(False, "Keep only the convex hull.", POINTS)
+    points: int | None = option(
+        None, "Keep at most N points of each curve, holding its shape and the minimax point.",
+        POINTS, "N", parse=parsers.whole(3, 10**9))
+    plot: str | None = plot_option("Draw the curves")
+    # fmt: on
+
+    def check(self) -> None:
+        super().check()
+        self.at_most_one("corners", "hull")

@@ -1,0 +1,173 @@
+"""The options of `threshold`, which `report` shares."""
+
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from minimaxroc.errors import UsageError
+from minimaxroc.options import parsers
+from minimaxroc.options.declare import option
+from minimaxroc.options.inputs import RUN, StreamOptions
+from minimaxroc.options.parsers import Range
+
+CHOICE = "Choosing the cut"
+UNCERTAINTY = "Uncertainty"
+
+MAX_REPLICATES = 1_000_000
+FLOOR_METRICS = (
+    "sensitivity", "specificity", "ppv", "npv", "accuracy", "f1", "mcc", "kappa", "youden",
+    "product",
+)  # fmt: skip
+CRITERIA = ("minimax", "equal", "closest", *FLOOR_METRICS)
+
+
+class Floor(NamedTuple):
+    metric: str
+    least: Fraction
+
+
+class FixedCut(NamedTuple):
+    """With no rule, the score's direction supplies >= or <=."""
+
+    rule: str | None
+    threshold: float
+
+
+class Payoff(NamedTuple):
+    tp: Fraction
+    fp: Fraction
+    fn: Fraction
+    tn: Fraction
+
+
+def floor(value: Any) -> Floor:
+    if isinstance(value, Floor):
+        return value
+    metric, _, least = str(value).replace(">=", "=").partition("=")
+    metric = metric.strip().lower()
+    if metric not in FLOOR_METRICS or not least:
+        raise ValueError(f'"{value}" is not METRIC=X with one of {", ".join(FLOOR_METRICS)}')
+    return Floor(metric, parsers.proportion(least))
+
+
+def fixed_cut(value: Any) -> FixedCut:
+    if isinstance(value, FixedCut):
+        return value
+    rule = re.match(r"\s*([<>]=?)?", str(value))
+    assert rule is not None
+    return FixedCut(rule[1], parsers.score(str(value)[rule.end() :]))
+
+
+def payoff(value: Any) -> Payoff:
+    parts = value.split(",") if isinstance(value, str) else value
+    if len(parts) != 4:
+        raise ValueError("give four numbers, the utilities of TP, FP, FN and TN")
+    utilities = Payoff(*map(parsers.exact, parts))
+    if utilities.tp <= utilities.fn or utilities.tn <= utilities.fp:
+        raise ValueError("a right call must be worth more than a wrong one: A > C and D > B")
+    return utilities
+
+
+def bootstrap_option(help: str) -> Any:
+    return option(0, help, UNCERTAINTY, "N", parse=parsers.whole(0, MAX_REPLICATES))
+
+
+def confidence_option() -> Any:
+    return option(0.95, "The level of each interval.", UNCERTAINTY, "X", parse=parsers.confidence)
+
+
+def plot_option(help: str) -> Any:
+    text = f"{help} (svg, png or pdf)."
+    return option(None, text, RUN, "FILE", parse=parsers.picture_path, path="written")
+
+
+# fmt: off
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ThresholdOptions(StreamOptions):
+    criterion: tuple[str, ...] = option(
+        (), f"What the cut should be best at; repeatable: {', '.join(CRITERIA)}. "
+        "By default minimax.", CHOICE, "NAME", aliases=("-c",), choices=CRITERIA)
+    at_least: tuple[Floor, ...] = option(
+        (), "Only cuts that meet this, like sensitivity=0.9; repeatable.", CHOICE, "METRIC=X",
+        parse=floor)
+    prevalence: Range | None = option(
+        None, "The share of positives where the rule will be used, or its range.", CHOICE,
+        "Q|LO:HI", parse=parsers.range_of(parsers.proportion))
+    cost_ratio: Range | None = option(
+        None, "A false negative's cost over a false positive's, or its range.", CHOICE,
+        "R|LO:HI", parse=parsers.range_of(parsers.positive))
+    payoff: Payoff | None = option(
+        None, "The utilities of TP, FP, FN and TN.", CHOICE, "A,B,C,D", parse=payoff)
+    mixed: bool = option(False, "Add the solved game: the best random mix of two cuts.", CHOICE)
+    at: tuple[FixedCut, ...] = option(
+        (), "Evaluate this threshold, which may carry its rule, as in '>2'; repeatable.", CHOICE,
+        "T", parse=fixed_cut)
+    fdr: Fraction | None = option(
+        None, "The loosest cut whose target-decoy FDR, (fp + 1) / tp, is at most X.", CHOICE, "X",
+        parse=parsers.proportion)
+    grey_zone: Fraction | None = option(
+        None, "A rule-in cut with specificity X and a rule-out cut with sensitivity X.", CHOICE,
+        "X", parse=parsers.proportion)
+    midpoint: bool = option(False, "Place the threshold halfway to the next score.", CHOICE)
+    intervals: bool = option(
+        False, "Add intervals, likelihood ratios and the guaranteed accuracy.", UNCERTAINTY)
+    confidence: float = confidence_option()
+    bootstrap: int = bootstrap_option("Add the threshold's interval, from N replicates.")
+    cv: int = option(
+        0, "Add K-fold cross-validated sensitivity and specificity.", UNCERTAINTY, "K",
+        parse=parsers.whole(0, 1000))
+    save: str | None = option(None, "Save the rule, for apply.", RUN, "FILE", path="written")
+    plot: str | None = plot_option("Draw the curve and the cut")
+    # fmt: on
+
+    @property
+    def criteria(self) -> tuple[str, ...]:
+        """Those asked for; minimax, unless another option chooses the cut."""
+        chosen_otherwise = self.given("at", "fdr", "grey_zone", "using")
+        return self.criterion or (() if chosen_otherwise else ("minimax",))
+
+    @property
+    def single_prevalence(self) -> Fraction | None:
+        ends = self.prevalence
+        return ends.low if ends and ends.low == ends.high else None
+
+    @property
+    def uses_confidence(self) -> bool:
+        return self.intervals or self.bootstrap > 0
+
+    def check(self) -> None:
+        super().check()
+        self.excludes("using", "criterion", "at", "fdr", "grey_zone", "save")
+        self.excludes("grey_zone", "criterion", "at", "fdr", "at_least", "save")
+        self.at_most_one("mixed", "at_least")
+        self.at_most_one("fdr", "weight")
+        self._check_game()
+        searches = self.criteria or self.given("fdr", "grey_zone")
+        self.only_with(searches, "a cut to search for, not a fixed one", "midpoint", "bootstrap")
+        self.only_with(searches, "a cut to search for, not a fixed one", "cv")
+        self.only_with(self.criteria, "a --criterion to constrain", "at_least")
+        self.only_with(self.uses_confidence, "--intervals or --bootstrap", "confidence")
+        if self.cv == 1:
+            raise UsageError("--cv needs at least 2 folds.")
+        if self.save and len(self.criteria) + len(self.at) + (self.fdr is not None) > 1:
+            raise UsageError("--save needs exactly one rule; give one criterion or threshold.")
+        sides = {cut.rule[0] == "<" for cut in self.at if cut.rule}
+        if sides and self.direction == "auto":
+            raise UsageError("A rule in --at sets the direction; drop --direction auto.")
+        if self.direction:
+            sides.add(self.direction == "lower")
+        if len(sides) > 1 or (self.lower and any(cut.rule for cut in self.at)):
+            raise UsageError("The rules in --at must point the same way as every score.")
+
+    def _check_game(self) -> None:
+        self.at_most_one("payoff", "cost_ratio")
+        if self.cost_ratio and not self.prevalence:
+            raise UsageError(
+                "--cost-ratio needs --prevalence: when the prevalence can be anything, costs "
+                "cannot change the minimax cut. For utilities in your own units, use --payoff."
+            )
+        plays = "minimax" in self.criteria or self.mixed
+        self.only_with(plays, "the minimax criterion", "payoff", "cost_ratio")
+        if self.prevalence and self.prevalence.low < self.prevalence.high and not plays:
+            raise UsageError("Only the minimax criterion takes a range; give one --prevalence.")

@@ -1,0 +1,63 @@
+"""The one seam for parallel work: an executor, and a map that keeps order and bounds memory."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+
+@dataclass(frozen=True)
+class Workers:
+    """With no executor, work is done on the calling thread."""
+
+    executor: Executor | None = None
+    count: int = 1
+
+    def map(self, work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
+        """Outcomes in the items' order, drawing items only a little ahead of the consumer."""
+        if self.executor is None or (isinstance(items, list) and len(items) < 2):
+            yield from map(work, items)
+            return
+        running: deque[Future[Outcome]] = deque()
+        try:
+            for item in items:
+                running.append(self.executor.submit(work, item))
+                if len(running) > 2 * self.count:
+                    yield running.popleft().result()
+            while running:
+                yield running.popleft().result()
+        finally:
+            for future in running:
+                future.cancel()
+
+
+SERIAL = Workers()
+
+
+@contextmanager
+def thread_workers(threads: int | None) -> Iterator[Workers]:
+    count = threads or _default_threads()
+    if count == 1:
+        yield SERIAL
+        return
+    executor = ThreadPoolExecutor(count)
+    try:
+        yield Workers(executor, count)
+    finally:
+        # Not waiting keeps Ctrl-C prompt; after a normal end nothing is running.
+        executor.shutdown(wait=False, cancel_futures=True)
+
+
+def _default_threads() -> int:
+    asked = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    if asked.isdecimal() and int(asked) > 0:
+        return int(asked)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

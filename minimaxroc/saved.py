@@ -1,0 +1,137 @@
+"""Saved rules and models: versioned JSON that is only data. docs/formats.md describes it."""
+
+import math
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from minimaxroc.errors import DataError
+from minimaxroc.results import Classes, Transforms
+
+FORMAT, VERSION = "minimaxroc", 1
+MODEL_SCORE = "gas_score"
+MAX_BYTES = 1 << 30
+
+Moderate = Annotated[float, Meta(ge=-1e100, le=1e100)]
+
+
+class Record(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    pass
+
+
+class Term(Record, frozen=True):
+    """One column of a model: (x - centre) / scale. With a level, x is 1 where the cell equals it."""
+
+    feature: str
+    level: str | None
+    median: float
+    centre: float
+    scale: Annotated[float, Meta(gt=0)]
+
+
+class Linear(Record, frozen=True, tag_field="type", tag="linear"):
+    coefficients: list[Moderate]
+    intercept: Moderate
+
+
+class KernelMachine(Record, frozen=True, tag_field="type", tag="kernel"):
+    kernel: str
+    gamma: Moderate
+    degree: Annotated[int, Meta(ge=1, le=20)]
+    support_vectors: list[list[Moderate]]
+    weights: list[Moderate]
+    intercept: Moderate
+
+
+class Step(Record, frozen=True):
+    """A row of the table that gas-select printed."""
+
+    step: int
+    feature: str
+    train_auc: float | None
+    coefficient: float | None
+    cv_auc: float | None
+    cv_auc_sd: float | None
+    frequency: float | None
+
+
+class _Saved(Record, frozen=True, kw_only=True, tag_field="kind"):
+    format: str = FORMAT
+    version: int = VERSION
+    rule: Literal[">=", ">", "<=", "<"]
+    threshold: float | Literal["inf", "-inf"]
+    classes: Classes
+    transforms: Transforms
+
+
+class SavedRule(_Saved, frozen=True, kw_only=True, tag="rule"):
+    score: str
+    criterion: str
+    missing: Literal["drop", "worst"]
+
+
+class SavedModel(_Saved, frozen=True, kw_only=True, tag="model"):
+    terms: list[Term]
+    levels: dict[str, list[str]]
+    model: Linear | KernelMachine
+    method: str
+    steps: list[Step]
+
+    def __post_init__(self) -> None:
+        model = self.model
+        if isinstance(model, Linear):
+            rows = [model.coefficients]
+        elif len(model.weights) != len(rows := model.support_vectors) or not rows:
+            raise ValueError("its support vectors and weights do not pair up")
+        if not self.terms or any(len(row) != len(self.terms) for row in rows):
+            raise ValueError("its model does not have a value for each term")
+        for term in self.terms:
+            if term.level not in self.levels.get(term.feature, [None]):
+                raise ValueError(f'the levels of "{term.feature}" do not match its terms')
+        if not self.rule.startswith(">"):
+            raise ValueError("a model's rule must be >= or >")
+
+
+Saved = SavedRule | SavedModel
+
+
+class _Envelope(Struct):
+    format: str
+    version: int
+
+
+def stored_threshold(threshold: float) -> float | Literal["inf", "-inf"]:
+    return float(threshold) if math.isfinite(threshold) else "inf" if threshold > 0 else "-inf"
+
+
+def encode(saved: Saved) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(saved)) + b"\n"
+
+
+def load(path: str) -> Saved:
+    try:
+        with open(path, "rb") as file:
+            start = file.read(4096).removeprefix(b"\xef\xbb\xbf")
+            content = start + file.read(MAX_BYTES) if start.lstrip().startswith(b"{") else None
+    except OSError as problem:
+        raise DataError(f"cannot read {path}: {problem.strerror}.") from None
+    if content is None:
+        raise DataError(f"{path} is not a saved rule or model. Make one with --save.")
+    return decode(content, path)
+
+
+def decode(content: bytes, name: str) -> Saved:
+    try:
+        envelope = msgspec.json.decode(content, type=_Envelope)
+        if envelope.format == FORMAT and envelope.version == VERSION:
+            saved: Saved = msgspec.json.decode(content, type=Saved)
+            return saved
+    except (msgspec.MsgspecError, UnicodeError, RecursionError) as problem:
+        raise DataError(f"{name} is damaged, or not a saved rule or model: {problem}.") from None
+    if envelope.format == FORMAT and envelope.version > VERSION:
+        raise DataError(
+            f"{name} has format version {envelope.version}, from a newer minimaxroc; this one "
+            f"reads up to {VERSION}. Upgrade minimaxroc."
+        )
+    raise DataError(f"{name} is not a saved rule or model. Make one with --save.")
