@@ -1,0 +1,1 @@
+"""The arithmetic, on NumPy arrays of sorted class counts."""

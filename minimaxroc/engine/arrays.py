@@ -1,0 +1,74 @@
+"""Operations on flat arrays that hold many segments end to end."""
+
+import numpy as np
+
+from minimaxroc.results import Array
+
+
+def ratio(numerator: Array | float, denominator: Array | float) -> Array:
+    """Division where 0 / 0 is NaN without a warning. Also takes arrays of Fractions."""
+    if isinstance(denominator, np.ndarray) and denominator.dtype == object:
+        undefined = denominator == 0
+        return np.where(undefined, np.nan, numerator / np.where(undefined, 1, denominator))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.asarray(np.true_divide(numerator, denominator))
+
+
+def starts_of(sizes: Array) -> Array:
+    return np.asarray(np.cumsum(sizes) - sizes)
+
+
+def joined_ranges(starts: Array, ends: Array, backwards: Array | bool = False) -> Array:
+    """The indices of each range in turn; a backwards range runs from its end to its start."""
+    sizes = ends - starts
+    offsets = starts_of(sizes)
+    indices = np.arange(sizes.sum())
+    if np.any(backwards):
+        indices *= np.repeat(np.where(backwards, -1, np.ones_like(sizes)), sizes)
+    indices += np.repeat(np.where(backwards, ends - 1 + offsets, starts - offsets), sizes)
+    return indices
+
+
+def range_sums(values: Array, starts: Array, ends: Array) -> Array:
+    """The sum of each of some ascending, disjoint ranges, which may be empty."""
+    sums = np.zeros(len(starts), np.float64 if values.dtype.kind == "f" else np.int64)
+    filled = ends > starts
+    if filled.any():
+        edges = np.column_stack([starts[filled], ends[filled]]).ravel()
+        sums[filled] = np.add.reduceat(values[: edges[-1]], edges[:-1], dtype=sums.dtype)[::2]
+    return sums
+
+
+def running_sums(values: Array, sizes: Array) -> Array:
+    """Cumulative sums that start again in each segment."""
+    if values.dtype.kind == "f" and len(sizes) > 1:
+        # Subtracting a carried total would let one segment's rounding reach the next.
+        return np.concatenate([np.cumsum(part) for part in np.split(values, np.cumsum(sizes)[:-1])])
+    sums = np.cumsum(values, dtype=np.float64 if values.dtype.kind == "f" else np.int64)
+    if len(sizes) > 1 and len(sums):
+        starts = starts_of(sizes)
+        sums -= np.repeat(np.where(starts > 0, sums[starts - 1], 0), sizes)
+    return sums
+
+
+def run_starts(values: Array) -> Array:
+    """Where each run of equal values begins."""
+    begins = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=begins[1:])
+    return np.flatnonzero(begins)
+
+
+def segmented_keys(values: Array, segments: Array) -> Array:
+    """Keys that sort by segment and then by value, as complex numbers do."""
+    keys = np.empty(len(values), np.complex128)
+    keys.real, keys.imag = segments, values
+    return keys
+
+
+def stable_order(codes: Array) -> Array:
+    """A stable argsort of small whole numbers, by the much faster sort of packed integers."""
+    packed = codes.astype(np.int64) << 36
+    packed |= np.arange(len(codes))
+    packed.sort()
+    packed &= (1 << 36) - 1
+    return packed

@@ -1,0 +1,244 @@
+"""The ROC curves of a tally, built and measured a block at a time."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from minimaxroc.engine.arrays import range_sums, run_starts, segmented_keys
+from minimaxroc.engine.cuts import Cuts, accumulate, join
+from minimaxroc.engine.tally import ClassTally, Tally, split_points
+from minimaxroc.parallel import SERIAL, Workers
+from minimaxroc.results import Array
+
+Outcome = TypeVar("Outcome")
+
+BLOCK_ROWS = 1 << 16
+MOST_STEPS = 4096
+
+
+class _Stretch(NamedTuple):
+    """One class's part in each piece of a block, and its count before that."""
+
+    starts: Array
+    ends: Array
+    before: Array
+
+
+class _Plan(NamedTuple):
+    segments: Array
+    positives: _Stretch
+    negatives: _Stretch
+    key_before: float = -np.inf
+    closes: bool = True
+
+
+@dataclass(frozen=True)
+class Curves:
+    """`last_positives` and `last_negatives` are the unscored totals that rank below every score."""
+
+    tally: Tally
+    lower: Array
+    last_positives: Array
+    last_negatives: Array
+    workers: Workers = SERIAL
+
+    def __len__(self) -> int:
+        return len(self.tally)
+
+    @cached_property
+    def positives(self) -> Array:
+        return np.asarray(self.tally.positives.scored + self.last_positives)
+
+    @cached_property
+    def negatives(self) -> Array:
+        return np.asarray(self.tally.negatives.scored + self.last_negatives)
+
+    @cached_property
+    def defined(self) -> Array:
+        return np.asarray((self.positives > 0) & (self.negatives > 0))
+
+    @property
+    def signs(self) -> Array:
+        """What turns a score into a key, and back."""
+        return np.where(self.lower, 1.0, -1.0)
+
+    def select(self, segments: Array) -> "Curves":
+        per_segment = (self.lower, self.last_positives, self.last_negatives)
+        chosen = [values[segments] for values in per_segment]
+        return Curves(self.tally.select(segments), chosen[0], chosen[1], chosen[2], self.workers)
+
+    def map(self, measure: Callable[[Cuts], Outcome]) -> Iterator[Outcome]:
+        """Measures each block, in order."""
+        return self.workers.map(lambda plan: measure(self._block(plan)), self._plans)
+
+    def scan(self, *measures: Callable[[Cuts], Any]) -> list[list[Any]]:
+        """Each measure's outcomes, from one pass over the blocks."""
+        outcomes = self.map(lambda cuts: [measure(cuts) for measure in measures])
+        return [list(column) for column in zip(*outcomes)]
+
+    def row_counts(self) -> tuple[Array, Array]:
+        """The size of each class, whatever its rows weigh."""
+        if not self.tally.weighted:
+            return self.positives, self.negatives
+        positives, negatives = (
+            self._rows(side) + side.unscored_rows * (last > 0)
+            for side, last in (
+                (self.tally.positives, self.last_positives),
+                (self.tally.negatives, self.last_negatives),
+            )
+        )
+        return positives, negatives
+
+    def is_constant(self) -> Array:
+        least, greatest = zip(
+            *(side.extremes() for side in (self.tally.positives, self.tally.negatives))
+        )
+        return np.asarray(
+            (np.fmin(*least) == np.fmax(*greatest))
+            & (self.last_positives + self.last_negatives == 0)
+        )
+
+    def scored_only(self) -> "Curves":
+        nothing = np.zeros_like(self.last_positives)
+        return replace(self, last_positives=nothing, last_negatives=nothing)
+
+    def whole(self, segment: int) -> Cuts:
+        return join(list(self.select(np.array([segment])).map(lambda cuts: cuts))).without_repeats()
+
+    @cached_property
+    def _plans(self) -> list[_Plan]:
+        """Blocks are cut by rank, so the sums don't depend on how the tally happens to be stored."""
+        sides = (self.tally.positives, self.tally.negatives)
+        rows = self._rows(sides[0]) + self._rows(sides[1])
+        long = rows > BLOCK_ROWS
+        filled = np.cumsum(1 + np.minimum(rows, BLOCK_ROWS)) // BLOCK_ROWS
+        edges = np.flatnonzero(long | np.append(False, long[:-1]))
+        edges = np.sort(np.concatenate([edges, run_starts(filled), [len(self)]]))
+        plans = []
+        for first, last in pairwise(edges[run_starts(edges)].tolist()):
+            if long[first]:
+                plans += self._plan_long_curve(first)
+            else:
+                part, zeros = slice(first, last), np.zeros(last - first, np.int64)
+                stretches = [_Stretch(side.starts[part], side.ends[part], zeros) for side in sides]
+                plans.append(_Plan(np.arange(first, last), stretches[0], stretches[1]))
+        return plans
+
+    def _rows(self, side: ClassTally) -> Array:
+        return side.ends - side.starts if self.tally.weighted else side.scored
+
+    def _plan_long_curve(self, segment: int) -> list[_Plan]:
+        sides = (self.tally.positives, self.tally.negatives)
+        points = list(split_points(np.concatenate([self._pivots(side, segment) for side in sides])))
+        edges = [
+            [
+                side.starts[segment],
+                *(side.position(segment, *p) for p in points),
+                side.ends[segment],
+            ]
+            for side in sides
+        ]
+        pieces = [np.column_stack([ends[:-1], ends[1:]]) for ends in edges]
+        lower = self.lower[segment]
+        plans, key, before = [], -np.inf, [0, 0]
+        for ranges in zip(*(piece if lower else piece[::-1] for piece in pieces)):
+            filled = [(side, *ends) for side, ends in zip(sides, ranges) if ends[0] < ends[1]]
+            if not filled:
+                continue
+            stretches = [_Stretch(r[:1], r[1:], np.array([n])) for r, n in zip(ranges, before)]
+            plans.append(_Plan(np.array([segment]), stretches[0], stretches[1], key, closes=False))
+            key = max(side.scores[b - 1] if lower else -side.scores[a] for side, a, b in filled)
+            before = [
+                total + (b - a if side.counts is None else side.counts[a:b].sum())
+                for total, side, (a, b) in zip(before, sides, ranges)
+            ]
+        return [*plans[:-1], plans[-1]._replace(closes=True)]
+
+    def _pivots(self, side: ClassTally, segment: int) -> Array:
+        """The class's scores at evenly spaced ranks."""
+        first, last, rows = side.starts[segment], side.ends[segment], self._rows(side)[segment]
+        step = max(BLOCK_ROWS, rows // MOST_STEPS)
+        ranks = np.arange(step, rows, step)
+        if side.counts is None or self.tally.weighted:
+            return np.array([side.scores[first + rank] for rank in ranks], np.float64)
+        pivots, passed = [np.empty(0)], 0
+        for start in range(first, last, BLOCK_ROWS):
+            part = slice(start, min(start + BLOCK_ROWS, last))
+            reached = passed + np.cumsum(side.counts[part])
+            here = ranks[(ranks >= passed) & (ranks < reached[-1])]
+            pivots.append(side.scores[part][reached.searchsorted(here, "right")])
+            passed = reached[-1]
+        return np.concatenate(pivots)
+
+    def _block(self, plan: _Plan) -> Cuts:
+        lower = self.lower[plan.segments]
+        positives, negatives = parts = [
+            side.read(stretch.starts, stretch.ends, ~lower, fold=True)
+            for side, stretch in (
+                (self.tally.positives, plan.positives),
+                (self.tally.negatives, plan.negatives),
+            )
+        ]
+        keys = np.concatenate([positives.scores, negatives.scores])
+        # Each class is already in order, so the stable sort is a single merge.
+        if len(lower) == 1:
+            order = (keys if lower[0] else np.negative(keys, out=keys)).argsort(kind="stable")
+        else:
+            pieces = np.concatenate([np.repeat(np.arange(len(lower)), p.sizes) for p in parts])
+            keys *= np.where(lower, 1.0, -1.0)[pieces]
+            order = segmented_keys(keys, pieces).argsort(kind="stable")
+        counts = None
+        if positives.counts is not None or negatives.counts is not None:
+            counts = np.concatenate([part.filled_counts() for part in parts])[order]
+        sizes = positives.sizes + negatives.sizes
+        cuts = accumulate(keys.take(order), order < len(positives.scores), counts, sizes)
+        return self._placed(cuts, plan)
+
+    def _placed(self, cuts: Cuts, plan: _Plan) -> Cuts:
+        """Moves freshly counted pieces to their place on their curves."""
+        totals = self.positives[plan.segments], self.negatives[plan.segments]
+        cuts.key[0] = plan.key_before
+        for running, stretch, side in (
+            (cuts.tp, plan.positives, self.tally.positives),
+            (cuts.fp, plan.negatives, self.tally.negatives),
+        ):
+            running += stretch.before[0]
+            if cuts.weighted:
+                # A running sum must end on the total exactly, though the two round differently.
+                scored = cuts.each(side.scored[plan.segments])
+                np.copyto(running, scored, where=running >= scored * (1 - 1e-13))
+        cuts = replace(cuts, segments=plan.segments, positives=totals[0], negatives=totals[1])
+        return self._closed(cuts) if plan.closes else cuts
+
+    def _closed(self, cuts: Cuts) -> Cuts:
+        closing = np.flatnonzero(
+            (self.last_positives[cuts.segments] > 0) | (self.last_negatives[cuts.segments] > 0)
+        )
+        if not len(closing):
+            return cuts
+        at = (cuts.starts + cuts.sizes)[closing]
+        added: dict[str, Any] = {
+            "key": np.nan,
+            "tp": cuts.positives[closing],
+            "fp": cuts.negatives[closing],
+        }
+        if cuts.weighted:
+            segments = cuts.segments[closing]
+            added["tp_squares"] = _last_squares(self.tally.positives, self.last_positives, segments)
+            added["fp_squares"] = _last_squares(self.tally.negatives, self.last_negatives, segments)
+        columns: dict[str, Any] = {
+            name: np.insert(getattr(cuts, name), at, values) for name, values in added.items()
+        }
+        return replace(cuts, starts=cuts.starts + at.searchsorted(cuts.starts, "right"), **columns)
+
+
+def _last_squares(side: ClassTally, ranked_last: Array, segments: Array) -> Array:
+    assert side.counts is not None
+    starts = side.ends[segments]
+    ends = starts + side.unscored_rows[segments] * (ranked_last[segments] > 0)
+    weights = side.counts[starts[0] : ends[-1]]
+    return range_sums(weights**2, starts - starts[0], ends - starts[0])

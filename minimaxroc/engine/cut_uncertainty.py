@@ -1,0 +1,101 @@
+"""How far a chosen cut can be trusted: intervals, the bootstrap of its place, and cross-validation."""
+
+import math
+from fractions import Fraction
+from itertools import islice
+
+import numpy as np
+
+from minimaxroc.engine.arrays import ratio
+from minimaxroc.engine.criteria import CRITERIA, Best, Confusion, midpoint
+from minimaxroc.engine.cuts import Cuts
+from minimaxroc.engine.inference import clopper_pearson, rate_ratio_interval
+from minimaxroc.engine.minimax_bootstrap import minimax_replicates
+from minimaxroc.engine.resampling import BATCH_CELLS, Sample, Stream, bootstrap
+from minimaxroc.engine.rules import Rule, following
+from minimaxroc.parallel import Workers
+from minimaxroc.results import Array
+
+
+def rate_intervals(
+    chosen: Cuts, sizes: tuple[Array, Array], prevalence: Fraction | None, confidence: float
+) -> dict[str, tuple[Array, Array]]:
+    """`sizes` are the classes' effective sizes, which differ from their totals only by weights."""
+    table, (positives, negatives) = Confusion(chosen), sizes
+    tp, fp = (
+        (table.se * positives, (1 - table.sp) * negatives)
+        if chosen.weighted
+        else (chosen.tp, chosen.fp)
+    )
+    fn, tn = positives - tp, negatives - fp
+    intervals = {
+        "sensitivity": clopper_pearson(tp, fn, confidence),
+        "specificity": clopper_pearson(tn, fp, confidence),
+        "ppv": clopper_pearson(tp, fp, confidence),
+        "npv": clopper_pearson(tn, fn, confidence),
+        "lr_positive": rate_ratio_interval(tp, positives, fp, negatives, confidence),
+        "lr_negative": rate_ratio_interval(fn, positives, tn, negatives, confidence),
+    }
+    if prevalence is not None or chosen.weighted:
+        # The rows no longer show the prevalence, so predictive values follow from Bayes' rule.
+        mix = Confusion(chosen, prevalence)
+        odds = ratio(mix.positives, mix.negatives)
+        with np.errstate(invalid="ignore"):
+            low, high = (ratio(1, 1 + ratio(1, odds * lr)) for lr in intervals["lr_positive"])
+            intervals["ppv"] = low, high
+            high, low = (ratio(1, 1 + odds * lr) for lr in intervals["lr_negative"])
+            intervals["npv"] = low, high
+    return intervals
+
+
+def cut_replicates(
+    sample: Sample, rule: Rule, replicates: int, stream: Stream, workers: Workers
+) -> Array:
+    """Two rows: each replicate's chosen key, and the key of its next cut."""
+    if rule.choosers == (Best(CRITERIA["minimax"]),) and not sample.curve.weighted:
+        return np.stack(minimax_replicates(sample.curve, replicates, stream.generator()))
+
+    def keys(amounts: list[Array]) -> Array:
+        curves = sample.recount(amounts)
+        chosen = rule.choose(curves)
+        return np.stack([chosen.key, following(chosen).choose(curves).key])
+
+    return np.concatenate(bootstrap(sample.units, keys, replicates, stream, workers), axis=1)
+
+
+def key_interval(replicates: Array, confidence: float) -> tuple[float, float]:
+    """From the strictest cuts to the scores just past the loosest, as any threshold between two
+    scores is the same cut. Each end is the inverted-CDF quantile of the scores."""
+    keys, beyond = -replicates[:, ~np.isnan(replicates[0])]
+    if not len(keys):
+        return math.nan, math.nan
+    tail = (1 - Fraction(str(confidence))) / 2
+    strict = np.sort(keys)[math.ceil((1 - tail) * len(keys)) - 1]
+    loose = np.sort(np.where(np.isnan(beyond), -np.inf, beyond))[math.ceil(tail * len(keys)) - 1]
+    return -float(strict), -float(loose)
+
+
+def cross_validated(
+    sample: Sample, rule: Rule, folds: int, stream: Stream, *, at_midpoint: bool
+) -> tuple[float, float]:
+    """Sensitivity and specificity on the rows that each fold's cut was chosen without."""
+    folds = min(folds, *(side.rows for side in sample.units))
+    if folds < 2:
+        return math.nan, math.nan
+    sides = (side.folds(stream.branch(n).generator(), folds) for n, side in enumerate(sample.units))
+    held_out, totals = zip(*sides), np.zeros(4)
+    while batch := list(islice(held_out, max(1, BATCH_CELLS // len(sample.curve)))):
+        held = [(side, np.stack(counts)) for side, counts in zip(sample.units, zip(*batch))]
+        training = sample.recount([side.weighed(side.counts - counts) for side, counts in held])
+        test = sample.recount([side.weighed(counts) for side, counts in held])
+        chosen = rule.choose(training)
+        keys = (
+            midpoint(chosen.key, following(chosen).choose(training).key)
+            if at_midpoint
+            else chosen.key
+        )
+        place = np.where(chosen.called > 0, sample.curve.key.searchsorted(keys, "right") - 1, 0)
+        at = test.starts + place
+        found = np.stack([test.tp[at], test.positives, test.fp[at], test.negatives])
+        totals += found[:, ~np.isnan(keys)].sum(axis=1)
+    return float(ratio(totals[0], totals[1])), float(ratio(totals[3] - totals[2], totals[3]))

@@ -1,0 +1,67 @@
+"""Quantiles, p-values and intervals for rates."""
+
+import math
+from statistics import NormalDist
+
+import numpy as np
+
+from minimaxroc.engine.arrays import ratio
+from minimaxroc.results import Array
+
+
+def normal_quantile(confidence: float) -> float:
+    return NormalDist().inv_cdf((1 + confidence) / 2)
+
+
+def student_quantile(confidence: float, freedom: Array) -> Array:
+    from scipy.special import stdtrit
+
+    return np.asarray(stdtrit(freedom, (1 + confidence) / 2))
+
+
+def two_sided_p(statistic: Array, freedom: Array | None = None) -> Array:
+    """From the normal distribution, or with degrees of freedom from Student's."""
+    if freedom is None:
+        return np.array([math.erfc(abs(z) / math.sqrt(2)) for z in statistic.tolist()], np.float64)
+    from scipy.special import stdtr
+
+    return np.asarray(2 * stdtr(freedom, -np.abs(statistic)))
+
+
+def benjamini_hochberg(p_values: Array) -> Array:
+    tested = np.flatnonzero(~np.isnan(p_values))
+    largest_first = tested[np.argsort(-p_values[tested])]
+    scaled = p_values[largest_first] * (len(tested) / np.arange(len(tested), 0, -1))
+    q_values = np.full(len(p_values), np.nan)
+    q_values[largest_first] = np.minimum.accumulate(scaled)
+    return q_values
+
+
+def clopper_pearson(hits: Array, misses: Array, confidence: float) -> tuple[Array, Array]:
+    from scipy.special import betaincinv
+
+    tail = (1 - confidence) / 2
+    low = np.where(hits > 0, betaincinv(hits, misses + 1, tail), 0)
+    high = np.where(misses > 0, betaincinv(hits + 1, misses, 1 - tail), 1)
+    defined = hits + misses > 0
+    return np.where(defined, low, np.nan), np.where(defined, high, np.nan)
+
+
+def rate_ratio_interval(
+    hits: Array, total: Array, other_hits: Array, other_total: Array, confidence: float
+) -> tuple[Array, Array]:
+    """The log method. Where a cell is empty it has no answer, so a half is added to each."""
+    empty = (hits == 0) | (other_hits == 0) | ((hits == total) & (other_hits == other_total))
+    a, b = hits + empty / 2, other_hits + empty / 2
+    m, n = total + empty, other_total + empty
+    variance = np.maximum(ratio(1, a) - ratio(1, m) + ratio(1, b) - ratio(1, n), 0)
+    factor = np.exp(np.minimum(normal_quantile(confidence) * np.sqrt(variance), 700))
+    estimate = ratio(a * n, b * m)
+    return np.where(hits == 0, 0, estimate / factor), np.where(
+        other_hits == 0, np.inf, estimate * factor
+    )
+
+
+def guaranteed_rate(rate: Array, size: Array, alpha: float) -> Array:
+    """A floor that holds at every cut at once (one-sided DKW), with alpha split between classes."""
+    return np.asarray(np.maximum(0, rate - np.sqrt(ratio(math.log(2 / alpha), 2 * size))))

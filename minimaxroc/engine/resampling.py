@@ -1,0 +1,173 @@
+"""Bootstrap replicates and cross-validation folds of a curve, as new counts on the same cuts."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+
+from minimaxroc.engine.curves import Curves
+from minimaxroc.engine.cuts import Cuts, repeated
+from minimaxroc.errors import DataError
+from minimaxroc.parallel import Workers
+from minimaxroc.results import Array
+
+Outcome = TypeVar("Outcome")
+
+BATCH_CELLS = 1 << 17
+MOST_FOLD_ROWS = 10**9
+
+
+@dataclass(frozen=True)
+class Stream:
+    """Random numbers keyed by what they are for, so that no other work can shift them."""
+
+    key: tuple[object, ...]
+
+    def branch(self, *parts: object) -> "Stream":
+        return Stream((*self.key, *parts))
+
+    def generator(self) -> "np.random.Generator":
+        digest = hashlib.blake2b(repr(self.key).encode(), digest_size=16).digest()
+        return np.random.default_rng(int.from_bytes(digest))
+
+
+@dataclass(frozen=True)
+class Units:
+    """One class's rows. A unit is `counts` identical rows, each of some weight."""
+
+    counts: Array
+    weights: Array | None = None
+
+    @cached_property
+    def rows(self) -> int:
+        return int(self.counts.sum())
+
+    @cached_property
+    def _unit_of_row(self) -> Array | None:
+        """None where units hold so many rows that drawing their counts directly is faster."""
+        few = self.rows <= 16 * len(self.counts)
+        return np.repeat(np.arange(len(self.counts)), self.counts) if few else None
+
+    def weighed(self, counts: Array) -> Array:
+        return counts if self.weights is None else counts * self.weights
+
+    def draw(self, random: "np.random.Generator", replicates: int) -> Array:
+        """How much of each unit is in each replicate."""
+        units = len(self.counts)
+        if self._unit_of_row is None:
+            return self.weighed(random.multinomial(self.rows, self.counts / self.rows, replicates))
+        drawn = random.integers(self.rows, size=(replicates, self.rows))
+        if units < self.rows:
+            drawn = self._unit_of_row.take(drawn)
+        if replicates > 1:
+            drawn += np.arange(replicates)[:, None] * units
+        counts = np.bincount(drawn.ravel(), minlength=replicates * units)
+        return self.weighed(counts.reshape(replicates, units))
+
+    def folds(self, random: "np.random.Generator", count: int) -> Iterator[Array]:
+        """How many rows of each unit are in each of `count` equal folds."""
+        if self._unit_of_row is not None:
+            shuffled = random.permutation(self._unit_of_row)
+            for fold in range(count):
+                yield np.bincount(shuffled[fold::count], minlength=len(self.counts))
+            return
+        if self.rows >= MOST_FOLD_ROWS:
+            raise DataError(f"--cv has a limit of {MOST_FOLD_ROWS:,} rows in a class.")
+        left = self.counts.copy()
+        for fold in range(count):
+            taken = random.multivariate_hypergeometric(left, len(range(fold, self.rows, count)))
+            left -= taken
+            yield taken
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Where a class's units fall on a curve: in `order`, each cut calls the first `reached`."""
+
+    reached: Array
+    order: Array | None = None
+
+    def running(self, amounts: Array) -> Array:
+        ordered = amounts if self.order is None else amounts.take(self.order, axis=1)
+        sums = np.empty((len(amounts), amounts.shape[1] + 1), amounts.dtype)
+        sums[:, 0] = 0
+        np.cumsum(ordered, axis=1, out=sums[:, 1:])
+        return sums.take(self.reached, axis=1)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A curve and its rows; in each pair the positives come first."""
+
+    curve: Cuts
+    units: tuple[Units, Units]
+    rankings: tuple[Ranking, Ranking]
+
+    @classmethod
+    def of_tally(cls, curves: Curves, segment: int) -> "Sample":
+        curve = curves.whole(segment)
+        if curves.tally.weighted:
+            return cls._of_weighted(curves, segment, curve)
+        a, b = (Units(gain[gain > 0]) for gain in (curve.tp_gain, curve.fp_gain))
+        c, d = (Ranking(np.cumsum(gain > 0)) for gain in (curve.tp_gain, curve.fp_gain))
+        return cls(curve, (a, b), (c, d))
+
+    @classmethod
+    def _of_weighted(cls, curves: Curves, segment: int, curve: Cuts) -> "Sample":
+        units, rankings = [], []
+        for side, last in (
+            (curves.tally.positives, curves.last_positives),
+            (curves.tally.negatives, curves.last_negatives),
+        ):
+            assert side.counts is not None
+            unscored = side.unscored_rows[segment] if last[segment] else 0
+            rows = slice(side.starts[segment], side.ends[segment] + unscored)
+            weights = side.counts[rows]
+            units.append(Units(np.ones(len(weights), np.int64), weights))
+            rankings.append(ranking_of(side.scores[rows] * curves.signs[segment], curve))
+        return cls(curve, (units[0], units[1]), (rankings[0], rankings[1]))
+
+    def recount(self, amounts: Sequence[Array]) -> Cuts:
+        tp, fp = (ranking.running(drawn) for ranking, drawn in zip(self.rankings, amounts))
+        return repeated(self.curve, tp, fp)
+
+    def for_areas(self) -> "Sample":
+        """Without the cuts inside runs of negatives, on which no area depends."""
+        flat = self.curve.tp_gain == 0
+        needed = np.ones(len(flat), bool)
+        needed[1:-1] = ~(flat[1:-1] & flat[2:])
+        a, b = (Ranking(ranking.reached[needed], ranking.order) for ranking in self.rankings)
+        return Sample(self.curve.where(needed), self.units, (a, b))
+
+
+def ranking_of(keys: Array, curve: Cuts) -> Ranking:
+    order = keys.argsort()
+    reached = keys[order].searchsorted(curve.key, "right")
+    reached[0] = 0
+    return Ranking(reached, order)
+
+
+def bootstrap(
+    units: tuple[Units, Units],
+    statistic: Callable[[list[Array]], Outcome],
+    replicates: int,
+    stream: Stream,
+    workers: Workers,
+) -> list[Outcome]:
+    """The statistic of each batch of stratified replicates, given each class's drawn amounts."""
+    size = max(1, BATCH_CELLS // sum(min(side.rows, 16 * len(side.counts)) for side in units))
+    # Several batches to a task, so that a long curve doesn't pay for a generator each replicate.
+    task = size * 8
+
+    def run(first: int) -> list[Outcome]:
+        random, last = stream.branch(first).generator(), min(first + task, replicates)
+        return [
+            statistic([side.draw(random, min(size, last - start)) for side in units])
+            for start in range(first, last, size)
+        ]
+
+    tasks = workers.map(run, list(range(0, replicates, task)))
+    return [outcome for outcomes in tasks for outcome in outcomes]

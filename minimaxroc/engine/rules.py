@@ -1,0 +1,103 @@
+"""Ways of choosing one cut of each curve, on blocks of a tally and on whole resampled curves."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from minimaxroc.engine.arrays import ratio
+from minimaxroc.engine.criteria import CRITERIA, Best, Confusion, Loosest, target_decoy_fdr
+from minimaxroc.engine.cuts import Cuts, join, single_cuts
+from minimaxroc.results import Array
+
+Chooser = Callable[[Cuts], Cuts]
+
+
+@dataclass(frozen=True)
+class Rule:
+    """`settle` makes one choice from those of the `choosers`. Choices have a cut for each curve."""
+
+    name: str
+    choosers: tuple[Chooser, ...]
+    value: Callable[[Cuts], Array]
+    settle: Callable[..., Cuts] = lambda only: only
+    unmet: str = "no cut meets --at-least"
+
+    def choose(self, whole_curves: Cuts) -> Cuts:
+        totals = whole_curves.positives, whole_curves.negatives
+        return self.settle(*(chooser(whole_curves).one_each(*totals) for chooser in self.choosers))
+
+    def measure(self, cuts: Cuts) -> list[Cuts]:
+        return [chooser(cuts) for chooser in self.choosers]
+
+    def total(self, measured: Sequence[list[Cuts]], positives: Array, negatives: Array) -> Cuts:
+        finalists = map(join, zip(*measured))
+        choices = (chooser(cuts) for chooser, cuts in zip(self.choosers, finalists))
+        return self.settle(*(cuts.one_each(positives, negatives) for cuts in choices))
+
+
+def best_rule(name: str, best: Best) -> Rule:
+    return Rule(name, (best,), best.value)
+
+
+def fixed_rule(name: str, keys: Array, *, strict: bool, value: Callable[[Cuts], Array]) -> Rule:
+    """`keys` has the threshold of each segment."""
+
+    def passes(cuts: Cuts) -> Array:
+        limit = cuts.spread(keys[cuts.segments])
+        return np.asarray((cuts.key < limit if strict else cuts.key <= limit) | (cuts.called == 0))
+
+    return Rule(name, (Loosest(passes),), value)
+
+
+def fdr_rule(most: Fraction) -> Rule:
+    def passes(cuts: Cuts) -> Array:
+        rates = target_decoy_fdr(cuts)
+        passing = rates <= float(most)
+        for index in np.flatnonzero(rates == float(most)):
+            passing[index] = Fraction(int(cuts.fp[index]) + 1, int(cuts.tp[index])) <= most
+        return passing
+
+    return Rule("fdr", (Loosest(passes),), target_decoy_fdr, unmet="no cut meets --fdr")
+
+
+def grey_zone_rules(level: Fraction, prevalence: Fraction | None) -> list[Rule]:
+    sensitivity, specificity = CRITERIA["sensitivity"], CRITERIA["specificity"]
+    ruling_in = Best(sensitivity, ((specificity, level),), prevalence)
+    ruling_out = Best(specificity, ((sensitivity, level),), prevalence)
+
+    def rule(name: str, side: int) -> Rule:
+        def settle(*choices: Cuts) -> Cuts:
+            rule_in, rule_out, minimax = choices
+            own, overlap = (
+                choices[side],
+                ~np.isnan(rule_out.key) & (rule_in.called >= rule_out.called),
+            )
+            fields = (
+                np.where(overlap, getattr(minimax, f), getattr(own, f)) for f in ("key", "tp", "fp")
+            )
+            key, tp, fp = fields
+            return single_cuts(key, tp, fp, own.positives, own.negatives)
+
+        choosers = (ruling_in, ruling_out, Best(CRITERIA["minimax"]))
+        return Rule(name, choosers, choosers[side].value, settle, "no cut reaches --grey-zone")
+
+    return [rule("rule-in", 0), rule("rule-out", 1)]
+
+
+def grey_fraction(rule_in: Cuts, rule_out: Cuts, prevalence: Fraction | None) -> Array:
+    strict, loose = Confusion(rule_in, prevalence), Confusion(rule_out, prevalence)
+    between = (loose.tp - strict.tp) + (loose.fp - strict.fp)
+    return np.where(
+        np.isnan(rule_out.key), np.nan, ratio(between, loose.positives + loose.negatives)
+    )
+
+
+def following(chosen: Cuts) -> Rule:
+    """The next cut that calls more rows than the chosen one."""
+
+    def first_beyond(cuts: Cuts) -> Cuts:
+        return cuts.where(cuts.called > cuts.spread(chosen.called[cuts.segments])).first_of_each()
+
+    return Rule("following", (first_beyond,), lambda cuts: cuts.key)
