@@ -1,0 +1,1 @@
+"""Reading and writing tables. The only place that knows file formats."""

@@ -1,0 +1,117 @@
+"""Cells as Arrow arrays of bytes, and the ways of looking into them from NumPy."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from minimaxroc.results import Array
+
+MISSING_TOKENS = ("", ".", "-", "na", "n/a", "nan", "-nan", "null", "none", "#n/a", "<na>")
+
+
+class Coded(NamedTuple):
+    """Cell i is values[codes[i]]."""
+
+    values: pa.Array
+    codes: Array
+
+
+def buffers(cells: pa.Array) -> tuple[Array, Array]:
+    """Each cell's offset, with the end of the last, and the bytes."""
+    _, offsets, data = cells.buffers()
+    if not len(cells):
+        return np.zeros(1, np.int32), np.zeros(0, np.uint8)
+    wide = cells.type == pa.large_binary()
+    ends = np.frombuffer(offsets, np.int64 if wide else np.int32)
+    return ends[cells.offset :][: len(cells) + 1], np.frombuffer(data or b"", np.uint8)
+
+
+def from_buffers(offsets: Array, data: Array, valid: Array | None = None) -> pa.Array:
+    bitmap = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
+    parts = [bitmap, pa.py_buffer(offsets), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.binary(), len(offsets) - 1, parts)
+
+
+def slices(data: Array, starts: Array, ends: Array) -> pa.Array:
+    """The cells data[start:end], which must ascend."""
+    if not len(starts):
+        return pa.array([], pa.binary())
+    # Every second cell of this array is the gap between two that are wanted.
+    offsets = np.empty(2 * len(starts), np.int32)
+    offsets[0::2], offsets[1::2] = starts, ends
+    wanted = pa.array(np.arange(0, len(offsets), 2, dtype=np.int32))
+    return pc.take(from_buffers(offsets, data), wanted, boundscheck=False)
+
+
+def as_bytes(cells: pa.Array) -> pa.Array:
+    """Any column as text, with nulls empty."""
+    if cells.type == pa.binary() and not cells.null_count:
+        return cells
+    if pa.types.is_dictionary(cells.type):
+        return as_bytes(cells.dictionary_decode())
+    if pa.types.is_list(cells.type) or pa.types.is_large_list(cells.type):
+        parts = cells.cast(pa.list_(pa.string()))
+        filled = pa.ListArray.from_arrays(parts.offsets, parts.values.fill_null("."))
+        cells = pc.binary_join(filled, ";")
+    elif pa.types.is_nested(cells.type):
+        cells = pa.array([None if cell is None else str(cell) for cell in cells.to_pylist()])
+    if cells.type not in (pa.binary(), pa.large_binary()):
+        cells = cells.cast(pa.string())
+    return cells.cast(pa.binary()).fill_null(b"")
+
+
+def trimmed(cells: pa.Array) -> pa.Array:
+    return pc.ascii_trim_whitespace(as_bytes(cells).view(pa.string())).view(pa.binary())
+
+
+def lowered(cells: pa.Array) -> pa.Array:
+    return pc.ascii_lower(cells.view(pa.string())).view(pa.binary())
+
+
+def flags(booleans: pa.Array) -> Array:
+    return np.asarray(booleans.to_numpy(zero_copy_only=False))
+
+
+def matches(cells: pa.Array, pattern: str) -> Array:
+    return flags(pc.match_substring_regex(cells, pattern))
+
+
+def is_missing(cells: pa.Array, extra_tokens: tuple[str, ...]) -> Array:
+    tokens = [*MISSING_TOKENS, *(token.strip().lower() for token in extra_tokens)]
+    return flags(pc.is_in(lowered(cells), value_set=pa.array(tokens, pa.binary())))
+
+
+def decoded(cells: pa.Array) -> list[str]:
+    return [cell.decode(errors="replace") for cell in as_bytes(cells).to_pylist()]
+
+
+def encode(cells: pa.Array) -> Coded:
+    """The distinct values as trimmed text. After trimming, a value may stand twice."""
+    if len(cells) and not cells.null_count and (pair := _encode_pair(cells)) is not None:
+        return pair
+    if pa.types.is_dictionary(cells.type) and cells.null_count:
+        cells = cells.dictionary_decode()
+    if pa.types.is_nested(cells.type) or pa.types.is_null(cells.type):
+        cells = as_bytes(cells)
+    coded = cells.dictionary_encode(null_encoding="encode")
+    return Coded(trimmed(coded.dictionary), coded.indices.to_numpy())
+
+
+def _encode_pair(cells: pa.Array) -> Coded | None:
+    """A column of two numbers or characters, as labels mostly are, needs no hashing."""
+    if cells.type == pa.binary():
+        offsets, data = buffers(cells)
+        values = data[offsets[0] : offsets[-1]]
+        if len(values) != len(cells) or (offsets[1:] == offsets[:-1]).any():
+            return None
+    elif pa.types.is_boolean(cells.type) or pa.types.is_integer(cells.type):
+        values = cells.to_numpy(zero_copy_only=False)
+    else:
+        return None
+    differs = values != values[0]
+    other = int(differs.argmax())
+    if other and np.count_nonzero(values == values[other]) != np.count_nonzero(differs):
+        return None
+    return Coded(trimmed(cells.take([0, other])), differs.view(np.uint8))

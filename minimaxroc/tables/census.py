@@ -1,0 +1,102 @@
+"""A whole input, counted: the tally, and what must travel with it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from minimaxroc.engine.counting import Budget, TallyBuilder
+from minimaxroc.engine.tally import Tally
+from minimaxroc.errors import DataError
+from minimaxroc.feedback import counted
+from minimaxroc.options.inputs import InputOptions
+from minimaxroc.results import Array, Transforms
+from minimaxroc.tables.keys import Groups
+from minimaxroc.tables.reader import BEST, GROUP, Contents, Reader
+from minimaxroc.tables.rows import best_rows, collect, on_common_rows
+
+
+@dataclass(frozen=True)
+class Census:
+    """The tally has a segment for each score and group, score by score."""
+
+    tally: Tally
+    contents: Contents
+    groups: Groups
+    transforms: Transforms
+    common_rows: bool
+
+
+class ClassCounts(NamedTuple):
+    positives: Array
+    negatives: Array
+
+
+def take_census(reader: Reader, options: InputOptions, budget: Budget) -> Census:
+    weighted = options.weight is not None
+    # Until the end it is not known which of --all's columns are scores, nor which row is best.
+    if options.best_per or (options.common_rows and reader.selection.optional.any()):
+        tally, contents = _count_held_rows(reader, options, Budget(workers=budget.workers))
+    else:
+        builder = TallyBuilder(reader.width, reader.group_order, weighted=weighted, budget=budget)
+        for rows in reader.batches():
+            scores = on_common_rows(rows.scores) if options.common_rows else rows.scores
+            builder.add(scores, rows.positive, rows.keys.get(GROUP), rows.counts)
+        contents = reader.finish()
+        tally = builder.finish()
+        if not contents.kept.all():
+            tally = tally.select(np.flatnonzero(contents.kept.repeat(len(reader.group_order()))))
+    transforms = Transforms(options.abs, options.log10, options.multi)
+    return Census(tally, contents, reader.groups, transforms, options.common_rows)
+
+
+def _count_held_rows(
+    reader: Reader, options: InputOptions, budget: Budget
+) -> tuple[Tally, Contents]:
+    rows, contents = collect(reader, common_rows=options.common_rows)
+    width, weighted = len(contents.scores), options.weight is not None
+    if not options.best_per:
+        builder = TallyBuilder(width, reader.group_order, weighted=weighted, budget=budget)
+        builder.add(rows.scores, rows.positive, rows.keys.get(GROUP), rows.counts)
+        return builder.finish(), contents
+    # Each score has its own best rows, so the score becomes part of the group.
+    order = score_major(reader.group_order(), width)
+    builder = TallyBuilder(1, lambda: order, weighted=weighted, budget=budget)
+    for score, best in enumerate(best_rows(rows, reader.keys[BEST], contents.lower)):
+        codes = rows.keys.get(GROUP, np.zeros(len(rows), np.int64))[best] * width + score
+        counts = None if rows.counts is None else rows.counts[best]
+        builder.add(rows.scores[best, score : score + 1], rows.positive[best], codes, counts)
+    contents.left_out["not the best for --best-per"] = len(rows) - len(best)
+    return builder.finish(), contents
+
+
+def score_major(group_order: Array, width: int) -> Array:
+    """The codes group * width + score, in the order of a tally's segments."""
+    return np.asarray((group_order * width + np.arange(width)[:, None]).ravel())
+
+
+def absent_ids(contents: Contents, groups: Groups, options: InputOptions) -> ClassCounts:
+    """For each group, the labelled IDs that had no row: their scores are missing."""
+    size, labelled = max(len(groups), 1), contents.labelled
+    nobody = ClassCounts(np.zeros(size, np.int64), np.zeros(size, np.int64))
+    if labelled is None or not (absent := labelled.absent & ~labelled.doubtful).any():
+        return nobody
+    found = f"{counted(int(absent.sum()), 'labelled ID')} had no row"
+    if options.missing == "error":
+        raise DataError(f"{found}. Use --missing drop or worst to go on without them.")
+    if labelled.groups is None or options.weight:
+        if options.missing == "worst":
+            lacking = "weights" if options.weight else "groups, unless --labels has the --by column"
+            raise DataError(f"{found}, and cannot be ranked last without their {lacking}.")
+        contents.left_out["labelled, but not in the table"] = int(absent.sum())
+        return nobody
+    ranks = np.argsort(groups.order())[labelled.groups] if len(groups) else labelled.groups
+    by_class = (absent & labelled.positive, absent & ~labelled.positive)
+    return ClassCounts(*(np.bincount(ranks[chosen], minlength=size) for chosen in by_class))
+
+
+def unlisted(total: int, listed: Array, side: str) -> Array:
+    """How many of a class are not in a file that lists only hits."""
+    if total < listed.max():
+        raise DataError(f"--total-{side} is {total:,}, but the input has {listed.max():,} {side}.")
+    return np.asarray(total - listed)

@@ -1,0 +1,59 @@
+"""Which rows meet --where."""
+
+import operator
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from minimaxroc.options.inputs import Condition
+from minimaxroc.results import Array
+from minimaxroc.tables.cells import decoded, encode, flags, is_missing, lowered
+from minimaxroc.tables.classes import spelling
+from minimaxroc.tables.numbers import Flaw, to_numbers
+from minimaxroc.tables.table import Chunk
+
+_ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+def meeting(chunk: Chunk, conditions: Sequence[tuple[int, Condition]]) -> Array:
+    """All conditions must hold, except that several = on one column are alternatives."""
+    meets = np.ones(chunk.length, bool)
+    alternatives: dict[int, Array] = {}
+    for column, condition in conditions:
+        if condition.operator == "=":
+            alternatives[column] = alternatives.get(column, False) | _equal(
+                chunk, column, condition.value
+            )
+        elif condition.operator == "!=":
+            meets &= ~_equal(chunk, column, condition.value)
+    for equal in alternatives.values():
+        meets &= equal
+    for column, condition in conditions:
+        if condition.operator in _ORDERINGS:
+            values, flaws = chunk.numbers(np.array([column]), None).reshape(-1)
+            if (
+                flaws is not None
+                and (unusable := meets & (flaws > 0) & (flaws != Flaw.OUT_OF_RANGE)).any()
+            ):
+                row = int(unusable.argmax())
+                raise chunk.complaint(
+                    row, column, f"is not a number, so --where '{condition}' cannot be decided."
+                )
+            meets &= _ORDERINGS[condition.operator](values, float(condition.value))
+    return meets
+
+
+def _equal(chunk: Chunk, column: int, wanted: str) -> Array:
+    values, codes = encode(chunk.cells(column))
+    if wanted.lower() in ("", "na"):
+        equal = is_missing(values, chunk.table.style.na)
+    elif re.fullmatch(r"[-+]?(0|[1-9]\d{0,14})(\.\d*)?([eE][-+]?\d+)?", wanted):
+        equal = to_numbers(values, chunk.table.style).values == float(wanted)
+    elif wanted.isascii():
+        equal = flags(pc.equal(lowered(values), pa.scalar(wanted.lower().encode())))
+    else:
+        equal = np.array([spelling(value) == spelling(wanted) for value in decoded(values)], bool)
+    return np.asarray(equal[codes])

@@ -1,0 +1,240 @@
+"""Cells to scores: missing values, decimal commas, several scores in a cell, and transforms."""
+
+import math
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from minimaxroc.engine.arrays import ratio
+from minimaxroc.results import Array, Transforms
+from minimaxroc.tables.cells import as_bytes, buffers, from_buffers, is_missing, matches, trimmed
+
+_SIGN = r"(?:[-+]|\xe2\x88\x92)?"
+_NUMBER = r"(?i)^[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,15})?|inf|infinity)$"
+_SPACER = r"[ ']|\xc2\xa0|\xe2\x80\xaf"
+_LOOSE = (
+    rf"[<>]?=? ?{_SIGN}(?:(?:\d+(?:(?:[.,]|{_SPACER})\d\d\d)*(?:[.,]\d*)?|[.,]\d+)"
+    rf"(?:e{_SIGN}\d+)?%?|inf|infinity)"
+)
+_NUMBER_LIKE = rf"(?i)^(?:(?:\.|-|na)?;)*{_LOOSE}(?:;(?:{_LOOSE}|\.|-|na)?)*$"
+SMALLEST_NORMAL = 2.2250738585072014e-308
+
+
+class Flaw(IntEnum):
+    NONE = 0
+    WORD = 1
+    MALFORMED = 2
+    OUT_OF_RANGE = 3
+    NEGATIVE = 4
+
+
+class Numbers(NamedTuple):
+    """NaN where a cell is missing. `flaws` is None when there are none."""
+
+    values: Array
+    flaws: Array | None = None
+
+    def reshape(self, *shape: int) -> "Numbers":
+        flaws = None if self.flaws is None else self.flaws.reshape(shape)
+        return Numbers(self.values.reshape(shape), flaws)
+
+
+@dataclass(frozen=True)
+class NumberStyle:
+    """`grouped` says that the decimal mark is certain, so the other one can only group digits."""
+
+    decimal: str = "."
+    grouped: bool = False
+    na: tuple[str, ...] = ()
+    transforms: Transforms = Transforms()
+
+
+def looks_like_number(cells: pa.Array) -> Array:
+    """True also for what is meant as a number but cannot be used as it stands, like <0.01."""
+    return matches(cells, _NUMBER_LIKE)
+
+
+def to_numbers(cells: pa.Array, style: NumberStyle, lower: Array | bool = False) -> Numbers:
+    """`lower`, for all cells or for each, is the side that --multi extreme takes."""
+    kind = cells.type
+    if pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_boolean(kind):
+        if kind != pa.float64():
+            cells = cells.cast(pa.float64(), safe=False)
+        return _transformed(cells.to_numpy(zero_copy_only=False), None, style)
+    cells = as_bytes(cells)
+    offsets, data = buffers(cells)
+    if not len(data):
+        return Numbers(np.full(len(cells), np.nan))
+    # Cells that end in a digit are nearly always plain numbers; only the rest need a closer look.
+    plain = (data.take(offsets[1:] - 1, mode="clip") - np.uint8(48) < 10) & (
+        offsets[1:] > offsets[:-1]
+    )
+    pointed = from_buffers(
+        offsets, _with_decimal_point(data, style), None if plain.all() else plain
+    )
+    try:
+        parsed = pointed.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        return _parse_carefully(cells, style, lower)
+    numbers = _transformed(parsed, pointed, style)
+    if not pointed.null_count:
+        return numbers
+    others = np.flatnonzero(~plain)
+    rest = cells.take(others)
+    if style.transforms.multi:
+        return _overlaid(numbers, others, _parse_carefully(rest, style, _at(lower, others)))
+    coded = rest.dictionary_encode()
+    values, flaws = _parse_carefully(coded.dictionary, style, False)
+    codes = coded.indices.to_numpy()
+    return _overlaid(
+        numbers, others, Numbers(values[codes], None if flaws is None else flaws[codes])
+    )
+
+
+def _at(lower: Array | bool, index: Array) -> Array | bool:
+    return lower[index] if isinstance(lower, np.ndarray) else lower
+
+
+def _with_decimal_point(data: Array, style: NumberStyle) -> Array:
+    if style.decimal == ".":
+        return data
+    # The codes of "," and "." differ in one bit, so this swaps the two.
+    return np.asarray(data ^ (((data | 2) == ord(".")).view(np.uint8) << 1))
+
+
+def _overlaid(numbers: Numbers, index: Array, patch: Numbers) -> Numbers:
+    values = numbers.values if numbers.values.flags.writeable else numbers.values.copy()
+    values[index], flaws = patch.values, numbers.flaws
+    if flaws is not None or patch.flaws is not None:
+        flaws = np.zeros(len(values), np.uint8) if flaws is None else flaws
+        flaws[index] = 0 if patch.flaws is None else patch.flaws
+    return Numbers(values, flaws if flaws is not None and flaws.any() else None)
+
+
+def _parse_carefully(cells: pa.Array, style: NumberStyle, lower: Array | bool) -> Numbers:
+    cells = trimmed(cells)
+    if style.transforms.multi:
+        return _parse_several(cells, style, lower)
+    missing = is_missing(cells, style.na)
+    offsets, data = buffers(cells)
+    tidy = from_buffers(offsets, _with_decimal_point(data, style))
+    valid = matches(tidy, _NUMBER)
+    flaws = None
+    if not (valid | missing).all():
+        tidy = _tidied(tidy, style)
+        valid = matches(tidy, _NUMBER)
+        kinds = np.where(looks_like_number(cells), Flaw.MALFORMED, Flaw.WORD)
+        flaws = np.where(valid | missing, Flaw.NONE, kinds).astype(np.uint8)
+    tidy = from_buffers(*buffers(tidy), valid & ~missing)
+    numbers = _transformed(tidy.cast(pa.float64()).to_numpy(zero_copy_only=False), tidy, style)
+    if flaws is None:
+        return numbers
+    flawed = np.flatnonzero(flaws)
+    return _overlaid(numbers, flawed, Numbers(np.full(len(flawed), np.nan), flaws[flawed]))
+
+
+def _tidied(cells: pa.Array, style: NumberStyle) -> pa.Array:
+    """Without typographic minus signs and thousands separators. A lone 1,234 stays: it is ambiguous."""
+    cells = pc.replace_substring(cells, "\N{MINUS SIGN}", "-")
+    groups = r"(?:,\d\d\d)+(?:\.\d*)?" if style.grouped else r"(?:,\d\d\d)+(?:\.\d*|,\d\d\d)"
+    grouped = rf"^[-+]?[1-9]\d?\d?(?:{groups}|(?:(?:{_SPACER})\d\d\d)+(?:\.\d*)?)$"
+    is_grouped = pc.match_substring_regex(cells, grouped)
+    if not pc.any(is_grouped).as_py():
+        return cells
+    return pc.if_else(is_grouped, pc.replace_substring_regex(cells, f",|{_SPACER}", ""), cells)
+
+
+def _parse_several(cells: pa.Array, style: NumberStyle, lower: Array | bool) -> Numbers:
+    offsets, data = buffers(cells)
+    separators = (data == ord("|")) | (data == ord("&"))
+    if style.decimal == ".":
+        separators |= data == ord(",")
+    lists = pc.split_pattern(from_buffers(offsets, np.where(separators, ord(";"), data)), ";")
+    single = replace(style, transforms=replace(style.transforms, multi=None))
+    parts, flaws = to_numbers(lists.flatten(), single)
+    starts = lists.offsets.to_numpy()[:-1]
+    present = ~np.isnan(parts)
+    if style.transforms.multi == "extreme":
+        values = np.where(lower, np.fmin.reduceat(parts, starts), np.fmax.reduceat(parts, starts))
+    elif style.transforms.multi == "mean":
+        with np.errstate(invalid="ignore", over="ignore"):
+            sums = np.add.reduceat(np.where(present, parts, 0), starts)
+        values = ratio(sums, np.add.reduceat(present, starts, dtype=np.int64))
+    else:
+        first = np.minimum.reduceat(np.where(present, np.arange(len(parts)), len(parts)), starts)
+        values = np.append(parts, np.nan)[first]
+    return Numbers(values, None if flaws is None else np.maximum.reduceat(flaws, starts))
+
+
+def _transformed(parsed: Array, text: pa.Array | None, style: NumberStyle) -> Numbers:
+    transforms, values, flaws = style.transforms, parsed, None
+    for token in style.na:
+        with suppress(ValueError):
+            values = np.where(values == float(token.replace(",", ".")), np.nan, values)
+    extreme, logs = _beyond_doubles(values, text, transforms.log10)
+    if len(extreme):
+        # Keeps the sign, and the side of zero, for comparisons that don't need the exact value.
+        values = values.copy()
+        values[extreme] = np.copysign(np.maximum(abs(values[extreme]), 5e-324), values[extreme])
+    if transforms.abs:
+        values = np.abs(values)
+    if transforms.log10:
+        negative = values < 0
+        flaws = negative * np.uint8(Flaw.NEGATIVE) if negative.any() else None
+        with np.errstate(divide="ignore", invalid="ignore"):
+            values = np.log10(values)
+        values[extreme] = logs
+    elif len(extreme):
+        flaws = np.zeros(len(values), np.uint8)
+        flaws[extreme] = Flaw.OUT_OF_RANGE
+    return Numbers(values, flaws)
+
+
+def _beyond_doubles(values: Array, text: pa.Array | None, precisely: bool) -> tuple[Array, Array]:
+    """The cells that under- or overflowed (or, precisely, lost digits), and their log10."""
+    nothing = np.empty(0, np.int64), np.empty(0)
+    if text is None:
+        return nothing
+    size = np.abs(values)
+    suspects = np.flatnonzero(
+        (size < (SMALLEST_NORMAL if precisely else 5e-324)) | (size == np.inf)
+    )
+    if not len(suspects):
+        return nothing
+    coded = text.take(suspects).dictionary_encode()
+    logs = np.full(len(coded.dictionary), np.nan)
+    nonzero = np.flatnonzero(matches(coded.dictionary, "^[-+0.]*[1-9]"))
+    for index, cell in zip(nonzero, coded.dictionary.take(nonzero).to_pylist()):
+        digits, _, exponent = cell.decode().lower().partition("e")
+        mantissa = abs(Decimal(digits))
+        shift = mantissa.adjusted()
+        logs[index] = math.log10(mantissa.scaleb(-shift)) + (shift + float(exponent or 0))
+    logs = logs[coded.indices.to_numpy()]
+    return suspects[~np.isnan(logs)], logs[~np.isnan(logs)]
+
+
+def way_out(text: str, flaw: int) -> str:
+    """Why a cell is not a score, and what to do about it."""
+    if flaw == Flaw.OUT_OF_RANGE:
+        return "is beyond the range of a double. Add --log10 to keep its rank."
+    if flaw == Flaw.NEGATIVE:
+        return "is negative, and has no log10. Add --abs, or drop --log10."
+    if "\N{REPLACEMENT CHARACTER}" in text:
+        return "is not UTF-8. Name the file's --encoding, for example cp1252."
+    if re.fullmatch(r"[-+]?\d*[.,][\d.,]+([eE][-+]?\d+)?", text):
+        return (
+            "is ambiguous. Name the decimal mark with --decimal , or --decimal . "
+            "(the other then groups thousands), or add --multi if it is a list."
+        )
+    if (flaw == Flaw.MALFORMED and ";" in text) or re.fullmatch(
+        r"[-+\d.eE]+([,|&][-+\d.eE]+)+", text
+    ):
+        return "holds several scores. Add --multi extreme, mean or first."
+    return "is not a number. Correct it, or name it with --na if it means missing."

@@ -1,0 +1,272 @@
+"""The input options at work: from tables to batches of scores, classes and groups."""
+
+from collections import Counter
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, compress
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from minimaxroc.errors import DataError
+from minimaxroc.feedback import counted, notify, progress
+from minimaxroc.options.inputs import InputOptions
+from minimaxroc.parallel import Workers
+from minimaxroc.results import Array, Classes, Transforms
+from minimaxroc.tables.audit import Audit
+from minimaxroc.tables.cells import decoded
+from minimaxroc.tables.classes import MOST_UNNAMED_VALUES, NEGATIVE, POSITIVE
+from minimaxroc.tables.columns import plain
+from minimaxroc.tables.extraction import Extract, Extractor
+from minimaxroc.tables.keys import Groups, KeyIndex, composite
+from minimaxroc.tables.labels import LABEL_NAMES
+from minimaxroc.tables.numbers import to_numbers, way_out
+from minimaxroc.tables.roster import Roster, read_id_lists, read_labels
+from minimaxroc.tables.selection import Needs, locate, select
+from minimaxroc.tables.sources import input_tables
+from minimaxroc.tables.table import Table
+
+GROUP, BEST = "--by", "--best-per"
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Aligned rows: scores (NaN where missing), class, count or weight, and a code for each key."""
+
+    scores: Array
+    positive: Array
+    counts: Array | None = None
+    keys: dict[str, Array] = field(default_factory=dict)
+    verbatim: pa.Table | None = None
+
+    def __len__(self) -> int:
+        return len(self.positive)
+
+    def take(self, rows: Array) -> "Rows":
+        counts = None if self.counts is None else self.counts[rows]
+        keys = {role: codes[rows] for role, codes in self.keys.items()}
+        return Rows(self.scores[rows], self.positive[rows], counts, keys)
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """Every labelled ID, and which have no row. Groups are None if only a row could tell them.
+
+    A `doubtful` ID is a list's first line: with no row, it was a header.
+    """
+
+    positive: Array
+    absent: Array
+    doubtful: Array
+    groups: Array | None
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What a whole read found. `kept` marks the scores among the columns that the batches hold."""
+
+    scores: list[str]
+    kept: Array
+    lower: Array
+    classes: Classes
+    left_out: Counter[str]
+    gap_patterns: Array
+    label_counts: Counter[str] = field(default_factory=Counter)
+    labelled: Labelled | None = None
+    asked: Classes = field(default_factory=Classes)
+    optional: list[str] = field(default_factory=list)
+
+
+class NoRows(DataError):
+    pass
+
+
+def open_inputs(
+    sources: Sequence[Any], options: InputOptions, needs: Needs, workers: Workers
+) -> Generator[Table, None, None]:
+    """The input tables that have rows."""
+    names = [*options.score, options.label or "", *options.by, *needs.numbers, *needs.covariates]
+    names += [*["score"] * (not options.score), *LABEL_NAMES * (options.label is None)]
+    names += [needs.label_hint or "", *(name.split("=")[0] for name in options.id)]
+    hints = frozenset(plain(name) for name in names if name)
+    last, found = None, False
+    for last in input_tables(sources, options, hints, workers):
+        if last.blank and not needs.shard:
+            raise DataError(f"{last.name} is empty.")
+        if not last.empty or last.is_tally:
+            found = True
+            yield last
+    if not found:
+        raise NoRows(f"{last.name if last else 'the input'} has no rows.")
+
+
+class Reader:
+    def __init__(
+        self, tables: Iterator[Table], options: InputOptions, needs: Needs, workers: Workers
+    ) -> None:
+        keys = {GROUP: options.by, BEST: options.best_per, **needs.keys}
+        self._options, self._needs, self._workers = options, replace(needs, keys=keys), workers
+        first = next(tables)
+        self._tables, self.first_table = tables, first
+        self._roster = self._read_roster(first)
+        self._seen = np.zeros(len(self._roster.ids) if self._roster else 0, bool)
+        self._matches, self._example_id = 0, ""
+        side = None if options.negatives is None else POSITIVE
+        self._first = Extractor(first, options, self._needs, self._roster, side)
+        self.selection = select(first, options, needs, self._first.reserved)
+        if self._first.label and self._first.label.column in self.selection.columns:
+            raise DataError(
+                f'"{first.columns[self._first.label.column]}" cannot be both a score and the label.'
+            )
+        self._first.add_keys({name: [name] for name in self.selection.coded})
+        self._first.choose_scores(self.selection.columns, self.selection.lower)
+        self.groups = Groups(self._first.key_names(GROUP))
+        self.categories = {name: Groups([name]) for name in self.selection.coded}
+        self.keys: dict[str, KeyIndex] = {role: KeyIndex() for role, names in keys.items() if names}
+        self.keys |= {GROUP: self.groups, **self.categories}
+        self._audit = Audit(self.selection, options.missing == "error")
+        self.width = len(self.selection.names)
+
+    def group_order(self) -> Array:
+        return self.groups.order() if len(self.groups) else np.zeros(1, np.int64)
+
+    def numbers_of(self, name: str, rows: Rows) -> Array:
+        """A numeric covariate, from whichever table has it."""
+        if name not in self.categories:
+            column = self._first.columns.require(name)
+            return rows.scores[:, self.selection.columns.tolist().index(column)]
+        cells = self.categories[name].keys.cast(pa.binary())
+        options = self._options
+        values, flaws = to_numbers(
+            cells,
+            self.first_table.number_style(Transforms(options.abs, options.log10, options.multi)),
+        )
+        if flaws is not None:
+            text = decoded(cells)[(flaws > 0).argmax()]
+            raise DataError(
+                f'--labels, column "{name}": "{text}" {way_out(text, flaws[flaws > 0][0])}'
+            )
+        return np.asarray(values[rows.keys[name]])
+
+    def _read_roster(self, first: Table) -> Roster | None:
+        options, needs = self._options, self._needs
+        if options.positive_ids is not None:
+            return read_id_lists(options, first)
+        if options.labels is None:
+            return None
+        details = [
+            *chain(*needs.keys.values()),
+            *needs.covariates,
+            *needs.numbers,
+            *needs.categories,
+        ]
+        if needs.default_scores == "all":
+            details += [name for name in options.score if not set(name) & set("*?[")]
+        return read_labels(options, first, details, needs.label_hint, needs.truth, self._workers)
+
+    def _extractors(self) -> Iterator[Extractor]:
+        yield self._first
+        options, by_file = self._options, self._options.negatives is not None
+        later = ((table, POSITIVE if by_file else None) for table in self._tables)
+        negatives = open_inputs([options.negatives], options, self._needs, self._workers)
+        for table, side in chain(later, ((t, NEGATIVE) for t in (negatives if by_file else ()))):
+            if table.is_tally:
+                raise DataError(f"{table.name} is a tally; tallies and tables cannot be mixed.")
+            extractor = Extractor(table, options, self._needs, self._roster, side)
+            extractor.add_keys({name: [name] for name in self.selection.coded})
+            columns = locate(self.selection, self.first_table.columns, table)
+            extractor.choose_scores(columns, self.selection.lower)
+            yield extractor
+
+    def batches(self) -> Iterator[Rows]:
+        with progress("Reading rows") as advance:
+            for extractor in self._extractors():
+                chunks = extractor.table.chunks(extractor.wanted)
+                for extract in self._workers.map(extractor, chunks):
+                    advance(extract.chunk.length)
+                    yield self._accept(extract, extractor)
+
+    def _accept(self, extract: Extract, extractor: Extractor) -> Rows:
+        self._audit.add(extract, extractor)
+        label, counts = self._first.label, self._audit.label_counts
+        if label and len(counts) > MOST_UNNAMED_VALUES and not label.rule.is_complete:
+            label.verify(counts)
+        if extract.members is not None:
+            matched = extract.members[extract.members >= 0]
+            self._seen[matched] = True
+            self._matches += len(matched)
+            self._example_id = self._example_id or extract.example_id
+        keys = {
+            role: self.keys[role].add(key.values)[key.codes] for role, key in extract.keys.items()
+        }
+        verbatim = extract.verbatim and _aligned(
+            extract.verbatim, self.first_table, extractor.table
+        )
+        return Rows(extract.scores, extract.positive, extract.counts, keys, verbatim)
+
+    def finish(self) -> Contents:
+        """Call after the last batch: checks what only the whole input can show."""
+        audit, label, classes = self._audit, self._first.label, Classes()
+        labelled = self._labelled(self._roster) if self._roster and self._needs.truth else None
+        if (
+            not audit.rows
+            and not audit.label_counts
+            and self._options.where
+            and not self._needs.shard
+        ):
+            if self._needs.truth:
+                raise DataError(f"no row meets --where {' '.join(map(str, self._options.where))}.")
+        if label:
+            hits_only = self._options.given("total_positives", "total_negatives")
+            classes = label.verify(audit.label_counts, whole=not (self._needs.shard or hits_only))
+        kept = audit.true_scores(keep_empty=self._needs.shard)
+        if not kept.any() and not self.selection.coded:
+            raise DataError(f"{self.first_table.name} has no numeric column to use as a score.")
+        return Contents(
+            scores=list(compress(self.selection.names, kept)),
+            kept=kept,
+            lower=self.selection.lower[kept],
+            classes=self._roster.classes if self._roster else classes,
+            left_out=audit.left_out,
+            gap_patterns=audit.gap_patterns()[kept],
+            label_counts=label.rule.labelled(audit.label_counts) if label else Counter(),
+            labelled=labelled,
+            asked=label.rule.asked if label else Classes(),
+            optional=list(compress(self.selection.names, kept & self.selection.optional)),
+        )
+
+    def _labelled(self, roster: Roster) -> Labelled:
+        if not self._matches and not self._needs.shard:
+            raise DataError(
+                f'no ID in {self.first_table.name} (like "{self._example_id}") is in {roster.name} '
+                f'(like "{roster.example()}"). IDs are compared as text; name their columns with --id.'
+            )
+        repeats = self._matches - int(self._seen.sum())
+        if repeats and not self._options.best_per:
+            notify(
+                f"{counted(repeats, 'row')} repeat an ID, and each counts; --best-per keeps one."
+            )
+        classes = roster.verdicts.classes()
+        members = np.flatnonzero(classes >= 0)
+        absent, by = ~self._seen[members], self._options.by
+        groups: Array | None = np.zeros(len(members), np.int64)
+        if by and all(name in roster.details for name in by):
+            groups = self.groups.add(composite([roster.details[name].take(members) for name in by]))
+        elif by:
+            groups = None
+        doubtful = np.isin(members, roster.maybe_headers)
+        return Labelled(classes[members] == POSITIVE, absent, doubtful, groups)
+
+
+def _aligned(columns: list[pa.Array], first: Table, table: Table) -> pa.Table:
+    """A chunk's columns, in the order of the first file's."""
+    names = table.columns[: len(columns)]
+    part, wanted = pa.Table.from_arrays(columns, names), first.columns[: len(columns)]
+    if (names == wanted and len(table.columns) == len(first.columns)) or len(columns) == 1:
+        return part
+    if sorted(table.columns) != sorted(first.columns) or len(set(names)) < len(names):
+        raise DataError(
+            f"{table.name} and {first.name} have different columns; apply to each in turn."
+        )
+    return part.select(wanted)

@@ -1,0 +1,167 @@
+"""A block of text as rows: which lines are data, and whether their fields line up."""
+
+import re
+from collections import Counter
+
+import numpy as np
+import pyarrow as pa
+
+from minimaxroc.errors import DataError
+from minimaxroc.feedback import counted, shortened
+from minimaxroc.results import Array
+from minimaxroc.tables.cells import decoded, matches
+from minimaxroc.tables.fields import NEWLINE, split
+from minimaxroc.tables.layout import SPREADSHEET_ERROR, Layout
+from minimaxroc.tables.numbers import Numbers, looks_like_number, to_numbers
+from minimaxroc.tables.streams import Block
+from minimaxroc.tables.table import PLAIN, Chunk, Conversion, Table
+
+_TOTALS = re.compile(r"(grand |overall )?(totals?|sum|mean|average|median|summe|gesamt):?", re.I)
+
+
+class TextChunk(Chunk):
+    def __init__(self, table: Table, layout: Layout, block: Block) -> None:
+        self.table, self._block, self.left_out = table, block, Counter()
+        self._layout, self._width = layout, len(table.columns)
+        self._fields = split(block.data, block.length, self._layout.separator, self._width)
+        self._firsts, self._widths = self._fields.firsts, self._fields.widths
+        self._overrun: Array | None = None
+        is_data = self._data_lines()
+        if is_data is not None:
+            self._firsts, self._widths = self._firsts[is_data], self._widths[is_data]
+        self.length = len(self._firsts)
+        if (self._widths != self._width).any():
+            self._check_widths(
+                np.arange(self.length) if is_data is None else np.flatnonzero(is_data)
+            )
+
+    def _data_lines(self) -> Array | None:
+        """Without blank lines, comments, repeats of the header and a last row of totals."""
+        fields, header = self._fields, self._layout.header
+        starts = fields.starts.take(fields.firsts)
+        lead = fields.data.take(starts)
+        maybe_blank = (lead <= ord('"')) | (lead == ord(self._layout.separator))
+        maybe_blank = np.flatnonzero(maybe_blank)
+        if len(maybe_blank):
+            first_cells = fields.cells(fields.firsts[maybe_blank])
+            maybe_blank = maybe_blank[matches(first_cells, r"^\s*$")]
+        dropped = [maybe_blank[fields.filled(maybe_blank) == 0]]
+        marked = np.flatnonzero((lead | 2) == ord("#"))  # "!" and "#" differ in one bit.
+        if len(marked) and self._layout.has_comments:
+            marked = marked[~matches(fields.cells(fields.firsts[marked]), f"^{SPREADSHEET_ERROR}$")]
+            dropped.append(marked)
+            if self._layout.separator != " ":
+                self.left_out["commented out"] = int(np.sum(fields.widths[marked] == self._width))
+        if header:
+            repeats = np.flatnonzero(lead == header[0])
+            for index, code in enumerate(header[:32]):
+                if not len(repeats):
+                    break
+                repeats = repeats[fields.data.take(starts[repeats] + index, mode="clip") == code]
+            ending = (header + b"\n", header + b"\r", header + b" ")
+            dropped.append(
+                repeats[[self._block.data.startswith(ending, s) for s in starts[repeats]]]
+            )
+            self.left_out["repeating the header"] = len(dropped[-1])
+        if not self._block.last and not any(map(len, dropped)):
+            return None
+        is_data = np.ones(len(starts), bool)
+        is_data[np.concatenate(dropped)] = False
+        if self._block.last:
+            self._drop_totals(is_data)
+        return is_data
+
+    def _drop_totals(self, is_data: Array) -> None:
+        fields, lines = self._fields, np.flatnonzero(is_data)
+        for count in range(1, min(len(lines), 4)):
+            line, above = lines[-count], lines[:-count]
+            cells = decoded(
+                fields.cells(fields.firsts[line] + np.arange(min(fields.widths[line], 3)))
+            )
+            column = next((index for index, cell in enumerate(cells) if cell), 0)
+            if not _TOTALS.fullmatch(cells[column]):
+                return
+            above = above[fields.widths[above] > column]
+            if cells[column] in decoded(fields.cells(fields.firsts[above] + column)):
+                return
+            is_data[line] = False
+            self.left_out[f'at the end, named "{cells[column]}"'] += 1
+
+    def _check_widths(self, lines: Array) -> None:
+        """Extra fields are harmless only where they cannot have pushed a column aside."""
+        fields, guard = self._fields, self._layout.first_text
+        wrong = self._widths < self._width
+        long = np.flatnonzero(self._widths > self._width)
+        runs_on = fields.filled(lines[long], self._width) > 0
+        if guard is None:
+            wrong[long] = runs_on
+        elif not self._layout.free_text:
+            wrong[long] = looks_like_number(fields.cells(self._firsts[long] + guard))
+            if self._layout.separator != "\t" and guard < self._width - 1:
+                wrong[long] |= runs_on
+        if wrong.any():
+            raise self._ragged(int(wrong.argmax()))
+        if runs_on.any():
+            self._overrun = np.zeros(self.length, bool)
+            self._overrun[long[runs_on]] = True
+
+    def _ragged(self, row: int) -> DataError:
+        first, width = self._firsts[row], self._widths[row]
+        text = decoded(self._fields.cells(np.array([first]), np.array([first + width - 1])))[0]
+        if width > self._width:
+            advice = "Quote any cell that holds the separator, or name the right one with --sep."
+        elif row == self.length - 1 and self._block.unterminated:
+            advice = "The file looks truncated."
+        else:
+            advice = "Fill the gaps with NA, or start the line with # if it is a note."
+        return DataError(
+            f"{self.table.name}, line {self._line(row)}: {counted(width, 'field')} where the table "
+            f'has {self._width:,}: "{shortened(text.replace(chr(9), " "), 60)}". {advice}'
+        )
+
+    def _line(self, row: int) -> int:
+        start = self._fields.starts[self._firsts[row]]
+        return self._block.line + int(np.count_nonzero(self._fields.data[:start] == NEWLINE))
+
+    def place(self, row: int, column: int) -> str:
+        return f'{self.table.name}, line {self._line(row)}, column "{self.table.columns[column]}"'
+
+    def cells(self, column: int, rows: Array | None = None) -> pa.Array:
+        if self._overrun is not None and column == self._width - 1 == self._layout.first_text:
+            if self._layout.separator == " ":
+                return self._rest_of_line(rows)
+            if self._layout.separator != "\t":
+                raise self._ragged(int(self._overrun.argmax()))
+        return self._fields.cells((self._firsts if rows is None else self._firsts[rows]) + column)
+
+    def _rest_of_line(self, rows: Array | None) -> pa.Array:
+        extra = 0 if self._overrun is None else (self._widths - self._width) * self._overrun
+        last = self._firsts + self._width - 1
+        chosen = slice(None) if rows is None else rows
+        return self._fields.cells(last[chosen], (last + extra)[chosen])
+
+    def verbatim(self, rows: Array | None) -> list[pa.Array]:
+        firsts = self._firsts if rows is None else self._firsts[rows]
+        width, length = self._width - 1, len(firsts)
+        by_row = self._fields.cells((firsts[:, None] + np.arange(width)).ravel())
+        by_column = by_row.take(np.arange(length * width).reshape(length, width).T.ravel())
+        columns = [by_column.slice(column * length, length) for column in range(width)]
+        return [*columns, self._rest_of_line(rows)]
+
+    def numbers(self, columns: Array, rows: Array | None, how: Conversion = PLAIN) -> Numbers:
+        if len(columns) == 1:
+            return super().numbers(columns, rows, how)
+        # All the columns are converted as one, so that a wide table costs no more than a long one.
+        firsts = self._firsts if rows is None else self._firsts[rows]
+        order = np.argsort(columns, kind="stable")
+        shape = (len(firsts), len(columns))
+        lower: Array | bool = False
+        if how.transforms.multi == "extreme" and how.lower is not None:
+            lower = np.broadcast_to(how.lower, shape)[:, order].ravel()
+        cells = self._fields.cells((firsts[:, None] + columns[order]).ravel())
+        numbers = to_numbers(cells, self.table.number_style(how.transforms), lower).reshape(*shape)
+        if (order[1:] > order[:-1]).all():
+            return numbers
+        back = np.argsort(order)
+        flaws = None if numbers.flaws is None else numbers.flaws[:, back]
+        return Numbers(numbers.values.take(back, axis=1), flaws)
