@@ -1,0 +1,50 @@
+"""`apply`: the table again, with a saved rule's or model's calls."""
+
+import operator
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+
+from minimaxroc.analyses.job import Job
+from minimaxroc.analyses.reading import Input, notify_left_out
+from minimaxroc.errors import DataError
+from minimaxroc.feedback import counted, notify
+from minimaxroc.options.apply import ApplyOptions
+from minimaxroc.results import Result, unused_name
+from minimaxroc.saved import MODEL_SCORE, Saved, SavedRule
+from minimaxroc.tables.reader import Reader
+from minimaxroc.tables.selection import Needs
+
+_COMPARISONS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
+
+
+def apply(job: Job, options: ApplyOptions) -> Result:
+    source = Input.open(job, options.as_input(), Needs(truth=False, verbatim=True))
+    reader = source.reader()
+    if reader.width != 1:
+        raise DataError(f"a saved rule is for one score, and -s names {reader.width:,}.")
+    assert source.saved is not None
+    return Result(_with_calls(reader, source.saved))
+
+
+def _with_calls(reader: Reader, saved: Saved) -> Iterator[pa.Table]:
+    passes, uncalled = _COMPARISONS[saved.rule], 0
+    no_score_is_negative = isinstance(saved, SavedRule) and saved.missing == "worst"
+    for rows in reader.batches():
+        table, scores = rows.verbatim, np.ascontiguousarray(rows.scores[:, 0])
+        assert table is not None
+        unknown = np.isnan(scores) & (not no_score_is_negative)
+        uncalled += int(unknown.sum())
+        added = (
+            {} if isinstance(saved, SavedRule) else {MODEL_SCORE: pa.array(scores, mask=unknown)}
+        )
+        added["call"] = pa.array(
+            passes(scores, float(saved.threshold)).astype(np.int8), mask=unknown
+        )
+        for name, column in added.items():
+            table = table.append_column(unused_name(name, table.column_names), column)
+        yield table
+    notify_left_out(reader.finish())
+    if uncalled:
+        notify(f"the call is NA for {counted(uncalled, 'row')} with no score.")

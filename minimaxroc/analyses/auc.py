@@ -1,0 +1,146 @@
+"""`auc`: each score's areas, with an interval and a test."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from minimaxroc.analyses.job import Job
+from minimaxroc.analyses.measures import named_areas, partial_limits
+from minimaxroc.analyses.study import Study, load_study, noted
+from minimaxroc.engine import delong
+from minimaxroc.engine.area_bootstrap import area_intervals
+from minimaxroc.engine.areas import AUC, AVERAGE_PRECISION, Area, mcclish
+from minimaxroc.engine.arrays import ratio
+from minimaxroc.engine.inference import benjamini_hochberg
+from minimaxroc.errors import DataError
+from minimaxroc.feedback import counted, notify, progress
+from minimaxroc.options.auc import AucOptions
+from minimaxroc.results import Array, Result
+
+MEAN_GROUP = "(mean)"
+_ENDS = ("", "_low", "_high")
+
+
+def auc(job: Job, options: AucOptions) -> Result:
+    return Result([auc_table(load_study(job, options), options)])
+
+
+def auc_table(study: Study, options: AucOptions) -> pa.Table:
+    curves = study.curves
+    options.only_with(study.groups, "--by", "min_class", "mean")
+    areas = {"auc": AUC, "average_precision": AVERAGE_PRECISION} | named_areas(options)
+    spreads, *measured = curves.scan(
+        delong.measure_spread, *(area.measure for area in areas.values())
+    )
+    values = {name: area.total(parts) for (name, area), parts in zip(areas.items(), measured)}
+    spread = delong.total_spread(spreads, values["auc"])
+    rows = _large_enough(study, options.min_class)
+    if options.bootstrap:
+        values |= _bootstrap_limits(study, options, areas, rows[curves.defined[rows]])
+    else:
+        interval = delong.delong_interval if options.ci == "delong" else delong.envelope_interval
+        values["auc_low"], values["auc_high"] = interval(values["auc"], spread, options.confidence)
+    method = "bootstrap" if options.bootstrap else options.ci
+    columns: dict[str, Any] = {
+        "direction": np.where(curves.lower, "lower", "higher"),
+        "positives": curves.positives,
+        "negatives": curves.negatives,
+        "missing": study.missing,
+        **{f"auc{end}": values[f"auc{end}"] for end in _ENDS},
+        "ci_method": np.where(curves.defined, method, None),
+        "p_value": delong.mann_whitney_p(values["auc"], spread),
+        "q_value": np.full(len(curves), np.nan),
+        **_other_areas(values, list(areas), options),
+        "note": noted(
+            study.notes(),
+            curves.defined & np.isnan(values["auc_low"]),
+            "too few rows for an interval",
+        ),
+    }
+    columns["q_value"][rows] = benjamini_hochberg(columns["p_value"][rows])
+    shown = rows
+    if options.sort or options.top:
+        shown = rows[np.argsort(-values["auc"][rows], kind="stable")][: options.top]
+    table = study.table(shown, {name: column[shown] for name, column in columns.items()})
+    if not options.mean:
+        return table
+    return pa.concat_tables([table, _means(study, columns, rows[curves.defined[rows]])])
+
+
+def _large_enough(study: Study, least: int) -> Array:
+    curves = study.curves
+    rows = np.flatnonzero(np.minimum(*curves.row_counts()) >= least)
+    if not len(rows):
+        raise DataError(f"no group has --min-class {least:,} rows of each class.")
+    if len(rows) < len(curves):
+        notify(f"left out by --min-class: {counted(len(curves) - len(rows), 'result')}.")
+    return rows
+
+
+def _bootstrap_limits(
+    study: Study, options: AucOptions, areas: dict[str, Area], segments: Array
+) -> dict[str, Array]:
+    limits = np.full((len(areas), 2, len(study.curves)), np.nan)
+    with progress("Resampling", len(segments)) as advance:
+        for segment in segments.tolist():
+            sample, stream = study.sample(segment), study.stream("bootstrap", segment)
+            limits[:, :, segment] = area_intervals(
+                sample,
+                list(areas.values()),
+                options.bootstrap,
+                options.confidence,
+                stream,
+                study.curves.workers,
+            )
+            advance(1)
+    return {
+        name + end: limit
+        for name, ends in zip(areas, limits)
+        for end, limit in zip(_ENDS[1:], ends)
+    }
+
+
+def _other_areas(
+    values: dict[str, Array], names: list[str], options: AucOptions
+) -> dict[str, Array]:
+    ends = _ENDS if options.bootstrap else _ENDS[:1]
+    columns = {f"gini{end}": 2 * values[f"auc{end}"] - 1 for end in ends}
+    for name in names[1:]:
+        columns |= {name + end: values[name + end] for end in ends}
+        if name == "partial_auc" and (limits := partial_limits(options)):
+            over_tpr = options.partial_tpr is not None
+            columns |= {
+                f"{name}_mcclish{end}": mcclish(values[name + end], *limits, over_tpr=over_tpr)
+                for end in ends
+            }
+    return columns
+
+
+def _means(study: Study, columns: dict[str, Any], segments: Array) -> pa.Table:
+    """Each score's plain mean over its groups. The groups' intervals are combined by MOVER."""
+    scores, owners = len(study.scores), segments // study.group_count
+    groups = np.bincount(owners, minlength=scores)
+
+    def summed(values: Array) -> Array:
+        return np.bincount(owners, values[segments], scores).astype(values.dtype)
+
+    firsts, means = np.arange(scores) * study.group_count, {}
+    for name, values in columns.items():
+        if name in ("positives", "negatives", "missing"):
+            means[name] = summed(values)
+        elif name.endswith(_ENDS[1:]):
+            centre = name.rpartition("_")[0]
+            margin = ratio(np.sqrt(summed((values - columns[centre]) ** 2)), groups)
+            means[name] = means[centre] + (margin if name.endswith("_high") else -margin)
+        else:
+            means[name] = (
+                ratio(summed(values), groups) if values.dtype.kind == "f" else values[firsts]
+            )
+    means["p_value"] = means["q_value"] = np.full(scores, np.nan)
+    means["ci_method"] = np.full(scores, "mover")
+    means["note"] = np.array([f"mean of {counted(number, 'group')}" for number in groups.tolist()])
+    table = study.table(firsts, means)
+    for index in range(1, 1 + len(study.groups)):
+        table = table.set_column(index, table.column_names[index], pa.array([MEAN_GROUP] * scores))
+    return table

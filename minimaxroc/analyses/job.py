@@ -1,0 +1,66 @@
+"""Running an analysis: its threads, its temporary files and its outputs, for the CLI and the API."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import pyarrow as pa
+
+from minimaxroc import feedback
+from minimaxroc.errors import DataError, UsageError
+from minimaxroc.options.inputs import TableOptions
+from minimaxroc.options.output import OutputOptions
+from minimaxroc.parallel import Workers, thread_workers
+from minimaxroc.results import Result
+from minimaxroc.tables.destinations import STANDARD_OUTPUT, Destination, Destinations
+from minimaxroc.tables.sources import STANDARD_INPUT
+from minimaxroc.tables.writing import with_fields, write_table
+
+AnyOptions = TypeVar("AnyOptions", bound=TableOptions)
+
+
+@dataclass(frozen=True)
+class Job:
+    """`cleanup` closes when the result has been written."""
+
+    sources: Sequence[Any]
+    workers: Workers
+    cleanup: ExitStack
+    destination: Destination | None = None
+
+
+def run(
+    analysis: Callable[[Job, AnyOptions], Result],
+    sources: Sequence[Any],
+    options: AnyOptions,
+    output: OutputOptions,
+    *,
+    returning: bool = False,
+) -> list[pa.Table]:
+    """Writes the result; or, when `returning`, gives it back and writes only what was named."""
+    paths = [path for path in (*sources, *options.paths("read")) if isinstance(path, str)]
+    if paths.count(STANDARD_INPUT) > 1:
+        raise UsageError("Standard input can be read only once; name the other file.")
+    main = STANDARD_OUTPUT if output.output is None and not returning else output.output
+    with ExitStack() as cleanup:
+        cleanup.callback(feedback.quiet.reset, feedback.quiet.set(output.quiet))
+        destinations = cleanup.enter_context(Destinations(paths))
+        for path in [*options.paths("written"), *([] if main is None else [main])]:
+            destinations.reserve(path)
+        workers = cleanup.enter_context(thread_workers(options.threads))
+        job = Job(sources, workers, cleanup, None if main is None else destinations[main])
+        result = analysis(job, options)
+        parts = list(result.parts or ()) if returning else result.parts
+        for path, content in result.files.items():
+            if isinstance(content, bytes):
+                destinations[path].write(content)
+            else:
+                write_table([content], destinations[path], OutputOptions(), workers)
+        if job.destination is not None and parts is not None:
+            output = replace(output, format=result.format or output.format)
+            write_table(parts, job.destination, output, workers)
+            job.destination.flush()
+        if result.failure and not returning:
+            raise DataError(result.failure)
+    return [with_fields(part, output.fields) for part in parts or ()] if returning else []

@@ -1,0 +1,93 @@
+"""Opening a job's input, with or without a saved rule or model."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from minimaxroc.analyses.job import Job
+from minimaxroc.engine.counting import Budget
+from minimaxroc.engine.merging import Store
+from minimaxroc.errors import DataError
+from minimaxroc.feedback import notify
+from minimaxroc.options.inputs import InputOptions, StreamOptions
+from minimaxroc.tables.audit import describe_left_out
+from minimaxroc.tables.census import Census, take_census
+from minimaxroc.tables.reader import Contents, Reader, open_inputs
+from minimaxroc.tables.selection import Needs
+from minimaxroc.tables.table import Table
+
+if TYPE_CHECKING:
+    from minimaxroc.saved import Saved
+
+
+@dataclass(frozen=True)
+class Input:
+    """`options` are those given, completed by what `saved` remembers."""
+
+    job: Job
+    tables: Iterator[Table]
+    is_tally: bool
+    options: InputOptions
+    needs: Needs
+    saved: "Saved | None"
+    kernel: str | None
+
+    @classmethod
+    def open(cls, job: Job, options: InputOptions, needs: Needs) -> "Input":
+        saved, kernel = None, options.kernel
+        if options.using is not None:
+            from minimaxroc.analyses.using import as_remembered
+            from minimaxroc.saved import load
+
+            saved = load(options.using)
+            options, needs = as_remembered(saved, options, needs)
+        tables = open_inputs(job.sources, options, needs, job.workers)
+        job.cleanup.callback(tables.close)
+        first = next(tables)
+        return cls(job, chain([first], tables), first.is_tally, options, needs, saved, kernel)
+
+    @property
+    def budget(self) -> Budget:
+        def spill_file() -> Store:
+            from minimaxroc.tables.spill import SpillFile
+
+            return self.job.cleanup.enter_context(SpillFile())
+
+        if isinstance(self.options, StreamOptions):
+            return Budget(self.options.memory, spill_file, self.job.workers)
+        return Budget(workers=self.job.workers)
+
+    def reader(self) -> Reader:
+        if self.is_tally:
+            raise DataError("a tally has no rows, which this command needs. Give it the tables.")
+        arguments = (self.tables, self.options, self.needs, self.job.workers)
+        if self.saved is not None:
+            from minimaxroc.analyses.using import ModelReader
+            from minimaxroc.saved import SavedModel
+
+            if isinstance(self.saved, SavedModel):
+                return ModelReader(self.saved, self.kernel, *arguments)
+        return Reader(*arguments)
+
+    def census(self) -> Census:
+        if not self.is_tally:
+            return take_census(self.reader(), self.options, self.budget)
+        from minimaxroc.saved import MODEL_SCORE
+        from minimaxroc.tables.gathering import gather
+
+        options = self.options
+        if self.saved is not None and not options.score:
+            options = replace(options, score=(getattr(self.saved, "score", MODEL_SCORE),))
+        census = gather(self.tables, options, self.budget, shard=self.needs.shard)
+        if self.saved is not None and self.saved.transforms != census.transforms:
+            raise DataError("the tallies and --using disagree on --abs, --log10 or --multi.")
+        return census
+
+
+def notify_left_out(contents: Contents) -> list[str]:
+    reasons = describe_left_out(contents.left_out)
+    if reasons:
+        more = f"; and {len(reasons) - 20:,} other kinds" if len(reasons) > 20 else ""
+        notify(f"left out: {'; '.join(reasons[:20])}{more}.")
+    return reasons

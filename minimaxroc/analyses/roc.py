@@ -1,0 +1,80 @@
+"""`roc`: every cut of every curve, or fewer that hold its shape."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pyarrow as pa
+
+from minimaxroc.analyses.job import Job
+from minimaxroc.analyses.study import Study, load_study
+from minimaxroc.engine.arrays import ratio
+from minimaxroc.engine.cuts import Cuts, join
+from minimaxroc.engine.shape import corners, hull, outline
+from minimaxroc.feedback import listed, notify
+from minimaxroc.options.roc import RocOptions
+from minimaxroc.results import Array, Result
+
+RULES = [">=", ">", "<=", "<"]
+
+
+def roc(job: Job, options: RocOptions) -> Result:
+    study = load_study(job, options)
+    if undefined := np.flatnonzero(~study.curves.defined).tolist():
+        notify(f"one class, and so no curve: {listed(list(map(study.name, undefined)))}.")
+    files = {}
+    if options.plot:
+        from minimaxroc.analyses.pictures import roc_picture
+
+        files[options.plot] = roc_picture(study, options.plot)
+    return Result(_parts(study, options), files)
+
+
+def _parts(study: Study, options: RocOptions) -> Iterable[pa.Table]:
+    curves = study.curves
+    if options.points or options.hull:
+        shape = hull if options.hull else corners if options.corners else None
+        return [roc_table(study, outline(curves, options.points, shape))]
+    if options.corners:
+        return (roc_table(study, cuts).slice(skip) for cuts, skip in _corners(curves.map(corners)))
+    # A block that goes on with a curve begins with the last cut of the block before.
+    return curves.map(lambda cuts: roc_table(study, cuts).slice(int(cuts.tp[0] + cuts.fp[0] > 0)))
+
+
+def _corners(blocks: Iterator[Cuts]) -> Iterator[tuple[Cuts, int]]:
+    """Corners, and how many at the start were given before. A block's last may prove not to be one."""
+    held, skip = next(blocks), 0
+    for block in blocks:
+        if len(held) > 2:
+            yield held.take(np.arange(len(held) - 1)), skip
+            held, skip = held.take(np.arange(len(held) - 2, len(held))), 1
+        held = corners(join([held, block]).without_repeats())
+    yield held, skip
+
+
+def roc_table(study: Study, cuts: Cuts) -> pa.Table:
+    curves, undefined = study.curves, None
+    defined = curves.defined[cuts.segments]
+    if not defined.all():
+        cuts = cuts.where(cuts.each(defined) | (cuts.called == 0))
+        undefined = ~cuts.each(curves.defined[cuts.segments])
+    lower, called = cuts.spread(curves.lower[cuts.segments]), cuts.called
+    thresholds = cuts.key * np.where(lower, 1.0, -1.0) + 0.0
+    rules = (2 * lower + (called == 0)).astype(np.int8)
+    no_rule = np.isnan(thresholds) if undefined is None else np.isnan(thresholds) | undefined
+    numbers: dict[str, Array] = {
+        "threshold": thresholds,
+        "tp": cuts.tp,
+        "fp": cuts.fp,
+        "fn": cuts.spread(cuts.positives) - cuts.tp,
+        "tn": cuts.spread(cuts.negatives) - cuts.fp,
+        "tpr": cuts.tpr,
+        "fpr": cuts.fpr,
+        "precision": ratio(cuts.tp, called),
+    }
+    columns = {
+        "rule": pa.DictionaryArray.from_arrays(pa.array(rules, mask=no_rule), RULES, safe=False)
+    }
+    columns |= {
+        name: pa.array(values, mask=undefined, from_pandas=True) for name, values in numbers.items()
+    }
+    return study.table(cuts.each(cuts.segments), columns)

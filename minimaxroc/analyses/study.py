@@ -1,0 +1,191 @@
+"""A study: the curves of every score and group, turned the right way, with their names."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+
+from minimaxroc.analyses.job import Job
+from minimaxroc.analyses.reading import Input, notify_left_out
+from minimaxroc.engine.areas import AUC
+from minimaxroc.engine.counting import Budget, pool_groups
+from minimaxroc.engine.curves import Curves
+from minimaxroc.engine.delong import auc_with_spread, envelope_interval
+from minimaxroc.engine.resampling import Sample, Stream
+from minimaxroc.errors import DataError
+from minimaxroc.feedback import counted, listed, notify
+from minimaxroc.options.inputs import InputOptions
+from minimaxroc.results import Array, result_table, unused_name
+from minimaxroc.tables.census import Census, absent_ids, unlisted
+from minimaxroc.tables.selection import Needs
+
+if TYPE_CHECKING:
+    from minimaxroc.saved import Saved
+
+# What resampling holds for each cut of a curve.
+BYTES_A_CUT = 96
+
+
+@dataclass(frozen=True)
+class Study:
+    """Segment i is score i // group_count in group i % group_count."""
+
+    census: Census
+    curves: Curves
+    missing: Array
+    options: InputOptions
+    budget: Budget
+    saved: "Saved | None" = None
+    left_out: tuple[str, ...] = ()
+
+    @property
+    def scores(self) -> list[str]:
+        return self.census.contents.scores
+
+    @property
+    def group_count(self) -> int:
+        return len(self.curves) // len(self.scores)
+
+    @cached_property
+    def groups(self) -> dict[str, list[str]]:
+        """For each --by column, every group's value."""
+        return dict(zip(self.census.groups.columns, self.census.groups.names()))
+
+    def name(self, segment: int) -> str:
+        score, group = divmod(segment, self.group_count)
+        parts = [f"{column} = {values[group] or 'NA'}" for column, values in self.groups.items()]
+        return ", ".join([self.scores[score], *parts])
+
+    @cached_property
+    def _dictionaries(self) -> list[pa.Array]:
+        groups = ([value or None for value in values] for values in self.groups.values())
+        return [pa.array(values, pa.string()) for values in (self.scores, *groups)]
+
+    def table(self, segments: Array, columns: Mapping[str, Any]) -> pa.Table:
+        """The columns, after the score and group of each row."""
+        score, group = np.divmod(segments.astype(np.int32), np.int32(self.group_count))
+        scores, *groups = self._dictionaries
+        naming = {"score": pa.DictionaryArray.from_arrays(score, scores, safe=False)}
+        for column, values in zip(self.groups, groups):
+            naming[unused_name(column, {*naming, *columns})] = values.take(group)
+        return result_table(naming | dict(columns))
+
+    def notes(self) -> Array:
+        """For each segment: why its numbers are undefined, or less than they seem."""
+        curves, notes = self.curves, np.full(len(self.curves), "", object)
+        notes = noted(notes, (curves.positives == 0) & (curves.negatives > 0), "no positives")
+        notes = noted(notes, (curves.negatives == 0) & (curves.positives > 0), "no negatives")
+        notes = noted(notes, curves.positives + curves.negatives == 0, "no scored rows")
+        notes = noted(notes, curves.defined & curves.is_constant(), "all scores are equal")
+        patterns = self.census.contents.gap_patterns
+        if self.options.missing == "drop" and not self.census.common_rows and np.ptp(patterns):
+            with_gaps = (self.missing > 0).reshape(len(self.scores), -1).any(axis=0)
+            differing = np.tile(with_gaps, len(self.scores)) & curves.defined
+            notes = noted(
+                notes, differing, "scores are judged on different rows; see --common-rows"
+            )
+        return notes
+
+    def pooled(self, scores: Array) -> Curves:
+        """The curves of some scores on the whole table."""
+        groups = self.group_count
+        curves = self.curves.select((scores[:, None] * groups + np.arange(groups)).ravel())
+        if groups == 1:
+            return curves
+        tally = pool_groups(curves.tally, groups, self.budget)
+        nothing = np.zeros_like(tally.positives.scored)
+        return Curves(tally, curves.lower[::groups], nothing, nothing, curves.workers)
+
+    def sample(self, segment: int) -> Sample:
+        """One curve with its rows, for resampling."""
+        sides = (self.curves.tally.positives, self.curves.tally.negatives)
+        entries = sum(int(side.ends[segment] - side.starts[segment]) for side in sides)
+        if entries * BYTES_A_CUT > self.budget.memory:
+            own = self.curves.select(np.array([segment]))
+            if sum(own.map(len)) * BYTES_A_CUT > self.budget.memory:
+                raise DataError("resampling holds a whole curve, and this one exceeds --memory.")
+        return Sample.of_tally(self.curves, segment)
+
+    def stream(self, purpose: str, segment: int) -> Stream:
+        return Stream((self.options.seed, purpose, self.name(segment)))
+
+
+def noted(notes: Array, where: Array, text: str | Array) -> Array:
+    if not where.any():
+        return notes
+    return np.where(where, notes + np.where(notes == "", "", "; ").astype(object) + text, notes)
+
+
+def load_study(job: Job, options: InputOptions) -> Study:
+    source = Input.open(job, options, Needs())
+    census, options = source.census(), source.options
+    tally, scores = census.tally, census.contents.scores
+    absent = absent_ids(census.contents, census.groups, options)
+    missing, ranked_last, dropped = 0, [], 0
+    for side, absentees, total, name in (
+        (tally.positives, absent.positives, options.total_positives, "positives"),
+        (tally.negatives, absent.negatives, options.total_negatives, "negatives"),
+    ):
+        unscored = np.tile(absentees, len(scores)) + side.unscored_rows
+        if total is not None:
+            if len(tally) > len(scores):
+                raise DataError(
+                    f"--total-{name} is for the whole table, and these tallies have groups."
+                )
+            unscored += unlisted(total, side.scored + unscored, name)
+        is_last = options.missing == "worst" or total is not None
+        ranked_last.append((side.unscored if tally.weighted else unscored) * is_last)
+        missing, dropped = missing + unscored, dropped + unscored * (not is_last)
+    lower = census.contents.lower.repeat(len(tally) // len(scores))
+    curves = Curves(tally, lower, ranked_last[0], ranked_last[1], job.workers)
+    left_out = notify_left_out(census.contents) + _notify_dropped(scores, np.asarray(dropped))
+    study = Study(
+        census, curves, np.asarray(missing), options, source.budget, source.saved, tuple(left_out)
+    )
+    for name, totals in ("positives", curves.positives), ("negatives", curves.negatives):
+        if not totals.any():
+            scored = " with a score" if np.any(dropped) else ""
+            raise DataError(f"the input has no {name}{scored}, and two classes are needed.")
+    return _turned(study) if options.direction == "auto" else study
+
+
+def _notify_dropped(scores: list[str], dropped: Array) -> list[str]:
+    by_score = dropped.reshape(len(scores), -1).sum(axis=1).tolist()
+    reasons = [f"{counted(n, 'row')} with no {score}" for score, n in zip(scores, by_score) if n]
+    if reasons:
+        notify(f"left out as missing: {listed(reasons)}.")
+    return reasons
+
+
+def _turned(study: Study) -> Study:
+    pooled = study.pooled(np.arange(len(study.scores))).scored_only()
+    backwards = AUC.total(list(pooled.map(AUC.measure))) < 0.5
+    lower = pooled.lower | (backwards & ~pooled.lower)
+    return replace(study, curves=replace(study.curves, lower=lower.repeat(study.group_count)))
+
+
+def refuse_backwards(study: Study, auc: Array) -> None:
+    """A threshold on a score that points the wrong way would look like a finding."""
+    if study.options.direction is not None:
+        return
+    curves, by_score = study.curves, (len(study.scores), -1)
+    leaning = np.nan_to_num(auc - 0.5) * curves.positives * curves.negatives
+    suspects = np.flatnonzero(
+        (leaning.reshape(by_score).sum(axis=1) < 0) & ~study.census.contents.lower
+    )
+    if not len(suspects):
+        return
+    pooled, spread = auc_with_spread(study.pooled(suspects))
+    low, high = envelope_interval(pooled, spread, 0.95)
+    if len(backwards := np.flatnonzero(high < 0.5)):
+        first = backwards[0]
+        others = f" So do {len(backwards) - 1:,} other scores." if len(backwards) > 1 else ""
+        raise DataError(
+            f'"{study.scores[suspects[first]]}" points the wrong way: its AUC is {pooled[first]:.3f} '
+            f"(95% interval {low[first]:.3f} to {high[first]:.3f}).{others}\n"
+            "If low scores are positive, add --direction lower (or --lower COL, or --direction "
+            "auto); if the classes are swapped, name the other with --positive."
+        )

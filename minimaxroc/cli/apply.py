@@ -1,0 +1,19 @@
+from minimaxroc.cli.command import Command
+from minimaxroc.options.apply import ApplyOptions
+
+COMMAND = Command(
+    name="apply",
+    summary="Add a saved rule's or model's calls to a table.",
+    description="Streams the table back with its calls, and needs no labels. SAVED remembers the "
+    "direction and transforms. With --transpose, it writes a row for each sample.",
+    examples=(
+        "minimaxroc apply rule.json scores.tsv",
+        "minimaxroc apply model.json wdbc.tsv --fields diagnosis,gas_score,call",
+    ),
+    options=ApplyOptions,
+    argument="saved",
+    columns={
+        "gas_score": "For a model: its log-odds, or an SVM's decision value.",
+        "call": "1 or 0; NA for a row with no score, unless the rule was saved with --missing worst.",
+    },
+)

@@ -1,0 +1,82 @@
+"""From a parsed command line to a finished run."""
+
+import gc
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from importlib import import_module
+from typing import Any
+
+from minimaxroc import feedback
+from minimaxroc.cli.command import Command
+from minimaxroc.errors import UsageError
+from minimaxroc.options.declare import flag
+from minimaxroc.options.output import OutputOptions
+
+
+def execute(
+    command: Command, files: list[str], given: dict[str, Any], *, own_process: bool
+) -> None:
+    output = OutputOptions(**_values(command.output, given))
+    options = command.options(**_values(command.options, given))
+    if own_process:
+        _load_arrow_without_pandas()
+    from minimaxroc.analyses.job import run
+
+    analysis = getattr(import_module(f"minimaxroc.analyses.{command.module}"), command.module)
+    if own_process:
+        gc.freeze()
+        gc.enable()
+    with _feedback_on_stderr():
+        run(analysis, files, options, output)
+
+
+def _values(declared: Any, given: dict[str, Any]) -> dict[str, Any]:
+    values = {}
+    for field in fields(declared):
+        value = given.get(field.name)
+        if isinstance(value, list) and field.default != ():
+            if len(set(value)) > 1:
+                raise UsageError(f"{flag(field.name)} takes one value, and is given {len(value)}.")
+            value = value[0] if value else None
+        values[field.name] = value
+    return values
+
+
+class _NoPandas:
+    @staticmethod
+    def find_spec(name: str, *where: Any) -> None:
+        if name == "pandas":
+            raise ImportError(name)
+
+
+def _load_arrow_without_pandas() -> None:
+    """Arrow looks for pandas once, at its first conversion. Finding it would triple a short run."""
+    sys.meta_path.insert(0, _NoPandas)
+    try:
+        import pyarrow as pa
+
+        pa.array([])
+    finally:
+        sys.meta_path.remove(_NoPandas)
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(record.getMessage(), file=sys.stderr)
+
+
+@contextmanager
+def _feedback_on_stderr() -> Iterator[None]:
+    handler, display = _Notices(), None
+    if sys.stderr is not None and sys.stderr.isatty():
+        from minimaxroc.cli.progress import progress_bar as display
+    token = feedback.progress_display.set(display)
+    feedback.logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        feedback.logger.removeHandler(handler)
+        feedback.progress_display.reset(token)

@@ -1,0 +1,1 @@
+"""Greedy AUC Stepwise feature selection: the search, its models and its validation."""

@@ -1,0 +1,1 @@
+"""Plots, the page and the terminal summary. Draws results; computes none."""
