@@ -1,0 +1,95 @@
+"""Writes the simulated files of the recipes: python test_data/simulate.py"""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+FOLDER = Path(__file__).parent
+
+
+def write(name: str, rows: Iterable[Iterable[object]], separator: str = "\t") -> None:
+    (FOLDER / name).write_text("".join(separator.join(map(str, row)) + "\n" for row in rows))
+
+
+def expression(random: np.random.Generator) -> None:
+    """Six of 200 genes differ between tumour and normal tissue."""
+    samples = [f"S{number:03}" for number in range(1, 81)]
+    is_tumor = random.permutation(80) < 40
+    levels = random.normal(8, 1.5, (200, 1)) + random.normal(0, 0.7, (200, 80))
+    levels[[6, 22, 41, 87, 120, 163]] += np.outer([1.2, -1.0, 0.9, 0.8, -0.7, 0.6], is_tumor)
+    genes = [[f"GENE{n:03}", *(f"{x:.2f}" for x in row)] for n, row in enumerate(levels, 1)]
+    write("expression.tsv", [["gene", *samples], *genes])
+    sheet = [
+        [samples[i], "tumor" if is_tumor[i] else "normal", "AB"[i % 2], random.integers(35, 80)]
+        for i in random.permutation(80)
+    ]
+    write("samples.csv", [["sample", "status", "batch", "age"], *sheet], ",")
+
+
+def variants(random: np.random.Generator) -> None:
+    scores = [["#chr", "pos", "ref", "alt", "gene", "SIFT_score", "REVEL_score", "CADD_score"]]
+    truth = [["CHROM", "POS", "REF", "ALT", "CLNSIG", "stars"]]
+    for position in np.sort(random.choice(900_000, 400, replace=False)) + 100_000:
+        key = ["17", position, *random.choice(list("ACGT"), 2, replace=False)]
+        harmful = random.random() < 0.4
+        effect = random.normal(1.1 if harmful else -1.1)
+        sift = [f"{1 / (1 + np.exp(effect + 2 + random.normal(0, 1.8))):.3f}" for _ in range(2)]
+        revel = f"{1 / (1 + np.exp(-effect - random.normal(0, 0.5))):.3f}"
+        scores.append([
+            *key,
+            "GENE" + "ABC"[(position - 100_000) // 300_000],
+            random.choice([sift[0], ";".join(sift), f".;{sift[0]}"]),
+            "." if random.random() < 0.08 else revel,
+            f"{max(0, 19 + 5 * effect + random.normal(0, 5)):.1f}",
+        ])  # fmt: skip
+        sure = ["Pathogenic", "Likely_pathogenic"] if harmful else ["Benign", "Likely_benign"]
+        verdict = random.choice([*sure, "Uncertain_significance"], p=[0.55, 0.3, 0.15])
+        truth.append([*key, verdict, random.choice(4, p=[0.1, 0.5, 0.3, 0.1])])
+    write("predictors.tsv", scores)
+    write("clinvar.tsv", truth)
+
+
+def homology(random: np.random.Generator) -> None:
+    """A search for a family of 60 among 500 proteins, which misses a few of its members."""
+    strength = np.concatenate([random.normal(4.6, 0.8, 60), random.normal(3.0, 0.35, 440)])
+    names = [f"prot{number:03}" for number in random.permutation(500) + 1]
+    best = [(name, bits) for name, bits in zip(names, np.exp(strength)) if bits > 27]
+    hits = sorted(best + [(name, bits * 0.6) for name, bits in best[:20] if bits > 50])
+    blast = []
+    for name, bits in hits:
+        length, identity = int(30 + bits), min(0.95, 0.22 + bits / 900)
+        alignment = [length, round(length * (1 - identity)), 0, 1, length, 11, 10 + length]
+        evalue = f"{4e7 * 2**-bits:.2e}"
+        blast.append([name, "kinase", f"{100 * identity:.3f}", *alignment, evalue, f"{bits:.1f}"])
+    write("hits.blast", blast)
+    write("family.txt", [[name] for name in sorted(names[:60])])
+
+
+def screen(random: np.random.Generator) -> None:
+    """A dropout screen of 500 genes, of which the first 80 are essential."""
+    genes = [f"GENE{number:03}" for number in random.permutation(500) + 1]
+    change = random.normal(0, 0.5, 500) - np.append(random.gamma(4, 0.4, 80), np.zeros(420))
+    chance = np.minimum(1, np.exp(3 * change + random.normal(-1, 1.2, 500)))
+    rows = [[g, 4, f"{p:.4g}", f"{lfc:.3f}"] for g, p, lfc in zip(genes, chance, change)]
+    write("screen.tsv", [["id", "num", "neg|score", "neg|lfc"], *sorted(rows)])
+    write("essential.txt", [["GENE"], *([gene] for gene in sorted(genes[:60]))])
+    write("nonessential.txt", [["GENE"], *([gene] for gene in sorted(genes[80:200]))])
+
+
+def polygenic(random: np.random.Generator) -> None:
+    rows: list[list[object]] = [["FID", "IID", "PHENO", "CNT", "CNT2", "SCORE"]]
+    ancestry = [["IID", "ancestry"]]
+    for number in range(1, 401):
+        name, is_case, group = f"p{number:03}", random.random() < 0.35, "AB"[number % 3 == 0]
+        score = random.normal(is_case * (0.9 if group == "A" else 0.4)) / 200
+        phenotype = -9 if random.random() < 0.03 else 1 + is_case
+        rows.append([name, name, phenotype, 400, random.integers(90, 130), f"{score:.6f}"])
+        ancestry.append([name, group])
+    write("prs.profile", [[f"{cell:>6}" for cell in row] for row in rows], " ")
+    write("ancestry.tsv", ancestry)
+
+
+if __name__ == "__main__":
+    for seed, simulate in enumerate([expression, variants, homology, screen, polygenic]):
+        simulate(np.random.default_rng(seed))
