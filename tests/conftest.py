@@ -1,7 +1,10 @@
 import csv
 import io
+import os
 import shlex
 import shutil
+import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -69,5 +72,24 @@ def cli(folder, capsysbinary):
         status = run([*shlex.split(line), *map(str, more)])
         out, err = (stream.decode(errors="replace") for stream in capsysbinary.readouterr())
         return Outcome(status, out, err)
+
+    return invoke
+
+
+@pytest.fixture
+def shell(folder, monkeypatch):
+    """Runs a bash script, where `minimaxroc` and `python` are those under test."""
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+
+    def invoke(script):
+        done = subprocess.run(
+            ["bash", "-e", "-o", "pipefail", "-c", script],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=600,
+        )
+        return Outcome(done.returncode, done.stdout, done.stderr)
 
     return invoke

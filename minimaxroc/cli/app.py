@@ -1,104 +1,124 @@
 """The one adapter from the declared options to typer."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import Field, fields
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import Field
 from inspect import Parameter, Signature
-from typing import Any
+from typing import Any, NamedTuple
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 from minimaxroc import __version__
-from minimaxroc.cli.command import Command, load
-from minimaxroc.options import inputs
+from minimaxroc.cli import help
+from minimaxroc.cli.command import NAMES, Command, load
+from minimaxroc.errors import UsageError
 from minimaxroc.options.declare import declaration, flag
 
-SUMMARY = "Minimax thresholds, ROC tables and Greedy AUC Stepwise feature selection."
-EXAMPLE = "minimaxroc threshold scores.tsv"
-# A command's own sections come between the first and the rest.
-_COMMON_SECTIONS = (inputs.RUN, inputs.TRUTH, inputs.ROWS, inputs.LAYOUT)
-
-Execute = Callable[[Command, list[str], dict[str, Any]], None]
+# Typer exports only this subclass of its parser's error.
+_ParserError: Any = typer.BadParameter.__base__
 
 
-def build_app(names: Sequence[str], execute: Execute) -> typer.Typer:
+class Request(NamedTuple):
+    command: Command
+    files: list[str]
+    given: dict[str, Any]
+
+
+def parse(arguments: Sequence[str]) -> Request | int:
+    """What to run; or the exit status, if typer has answered by itself, as it does --help."""
+    names = [name for name in NAMES if name in arguments[:1]]
+    try:
+        app = _app(names or NAMES)
+        outcome: Request | int = app(list(arguments), prog_name="minimaxroc", standalone_mode=False)
+    except _ParserError as problem:
+        message = problem.format_message()
+        stop = "" if message.endswith((".", "?")) else "."
+        raise UsageError(
+            f"{message}{stop} See {' '.join(['minimaxroc', *names])} --help."
+        ) from None
+    return outcome
+
+
+def _app(names: Sequence[str]) -> typer.Typer:
     app = typer.Typer(
         name="minimaxroc",
-        help=_help(SUMMARY, [EXAMPLE], "Each command has its own --help and man page."),
-        no_args_is_help=True,
+        cls=_Tool,
         pretty_exceptions_enable=False,
-        rich_markup_mode="rich",
-        context_settings={"help_option_names": ["-h", "--help"]},
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
 
     def show_version(asked: bool) -> None:
         if asked:
-            print(__version__)
+            print(__version__, flush=True)
             raise typer.Exit
 
-    version = typer.Option(
-        False, "--version", help="Print the version.", callback=show_version, is_eager=True
-    )
+    version = typer.Option(False, "--version", callback=show_version, is_eager=True)
 
     @app.callback()
     def options(version: bool = version) -> None:
         pass
 
     for command in map(load, names):
-        text = _help(command.summary, command.examples[:2], command.description)
-        app.command(command.name, help=text, short_help=command.summary)(
-            _callback(command, execute)
-        )
+        app.command(command.name, cls=_Subcommand, short_help=command.summary)(_callback(command))
     return app
 
 
-def ordered_options(command: Command) -> list[Field[Any]]:
-    """The common ones first."""
-
-    def place(declared: Field[Any]) -> int:
-        section = declaration(declared).section
-        return (
-            2 + _COMMON_SECTIONS.index(section)
-            if section in _COMMON_SECTIONS
-            else section != inputs.COLUMNS
+class _Tool(TyperGroup):
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        commands = {name: load(name).summary for name in NAMES}
+        _write_help(
+            formatter,
+            help.EXAMPLES,
+            [help.SUMMARY, "Each command has its own --help and man page."],
+            help.USAGE,
+            {"Commands": commands, "Options": help.TOOL_OPTIONS},
         )
 
-    declared = (*fields(command.output), *fields(command.options))
-    return sorted((field for field in declared if field.name != command.argument), key=place)
 
-
-def _help(summary: str, examples: Sequence[str], description: str) -> str:
-    shown = "\n".join(f"[bold]$ {_escaped(example)}[/]" for example in examples)
-    return f"{shown}\n\n{summary}\n\n{_escaped(description)}"
-
-
-def _escaped(text: str) -> str:
-    return text.replace("[", r"\[")
-
-
-def _callback(command: Command, execute: Execute) -> Callable[..., None]:
-    def callback(files: list[str] | None, **given: Any) -> None:
-        execute(
-            command,
-            files or ["-"],
-            {name: value for name, value in given.items() if value is not None},
+class _Subcommand(TyperCommand):
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        command = load(ctx.info_name)
+        _write_help(
+            formatter,
+            command.examples,
+            [command.summary, command.description],
+            help.usage(command),
+            {"Arguments": help.arguments(command), **help.option_sections(command)},
         )
 
-    tables = typer.Argument(
-        None,
-        metavar="[FILE]...",
-        help="Tables, stacked; by default standard input.",
-        show_default=False,
-    )
-    parameters = [
-        Parameter("files", Parameter.KEYWORD_ONLY, default=tables, annotation=list[str] | None)
-    ]
+
+def _write_help(
+    formatter: Any,
+    examples: Sequence[str],
+    paragraphs: Sequence[str],
+    usage: str,
+    sections: Mapping[str, help.Definitions],
+) -> None:
+    # Examples are never wrapped, so that they can be pasted.
+    formatter.write("".join(f"$ {typer.style(line, bold=True)}\n" for line in examples) + "\n")
+    formatter.write_text("\n\n".join(paragraphs))
+    formatter.write(f"\n{typer.style('Usage', bold=True)}: {usage}\n")
+    for heading, definitions in sections.items():
+        with formatter.section(typer.style(heading, bold=True)):
+            rows = [
+                (typer.style(term.ljust(12), fg="cyan"), text) for term, text in definitions.items()
+            ]
+            formatter.write_dl(rows, col_max=22)
+
+
+def _callback(command: Command) -> Callable[..., Request]:
+    def callback(files: list[str] | None, **given: Any) -> Request:
+        return Request(command, files or ["-"], given)
+
+    def positional(name: str, default: Any, annotation: Any) -> Parameter:
+        return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+
+    parameters = [positional("files", typer.Argument(None), list[str] | None)]
     if command.argument:
-        rules = declaration(command.options.__dataclass_fields__[command.argument])
-        first = typer.Argument(metavar=rules.metavar, help=rules.help, show_default=False)
-        parameters.insert(
-            0, Parameter(command.argument, Parameter.KEYWORD_ONLY, default=first, annotation=str)
-        )
-    parameters += map(_parameter, ordered_options(command))
+        first = typer.Argument(metavar=command.argument.upper())
+        parameters.insert(0, positional(command.argument, first, str))
+    parameters += map(_parameter, help.option_fields(command))
     callback.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
     callback.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return callback
@@ -107,31 +127,17 @@ def _callback(command: Command, execute: Execute) -> Callable[..., None]:
 def _parameter(declared: Field[Any]) -> Parameter:
     """Typer passes every value on as text; the options parse and check it."""
     rules, is_flag = declaration(declared), declared.default is False
+
+    def complete(incomplete: str) -> list[str]:
+        return [choice for choice in rules.choices if choice.startswith(incomplete)]
+
     option = typer.Option(
         False if is_flag else None,
         flag(declared.name),
         *rules.aliases,
-        help=_escaped(option_help(declared)),
-        metavar=rules.metavar or None if is_flag else rules.metavar or "NAME",
-        show_default=False,
-        rich_help_panel=rules.section,
-        autocompletion=(lambda incomplete: [c for c in rules.choices if c.startswith(incomplete)])
-        if rules.choices
-        else None,
+        help=rules.help,
+        autocompletion=complete if rules.choices else None,
     )
     # Every value is collected, so that a repeat of an option that takes one is not lost.
-    return Parameter(
-        declared.name,
-        Parameter.KEYWORD_ONLY,
-        default=option,
-        annotation=bool if is_flag else list[str] | None,
-    )
-
-
-def option_help(declared: Field[Any]) -> str:
-    rules, text = declaration(declared), declaration(declared).help
-    if rules.choices and not rules.metavar:
-        text += f" One of: {', '.join(rules.choices)}."
-    return text + (
-        f" Default: {declared.default}." if declared.default and "default" not in text else ""
-    )
+    annotation = bool if is_flag else list[str] | None
+    return Parameter(declared.name, Parameter.KEYWORD_ONLY, default=option, annotation=annotation)

@@ -11,6 +11,7 @@ from typing import Any
 
 from minimaxroc import feedback
 from minimaxroc.cli.command import Command
+from minimaxroc.cli.progress import ProgressBars
 from minimaxroc.errors import UsageError
 from minimaxroc.options.declare import flag
 from minimaxroc.options.output import OutputOptions
@@ -70,13 +71,12 @@ class _Notices(logging.Handler):
 
 @contextmanager
 def _feedback_on_stderr() -> Iterator[None]:
-    handler, display = _Notices(), None
-    if sys.stderr is not None and sys.stderr.isatty():
-        from minimaxroc.cli.progress import progress_bar as display
-    token = feedback.progress_display.set(display)
+    handler, bars = _Notices(), ProgressBars()
+    token = feedback.progress_display.set(bars.bar if sys.stderr.isatty() else None)
     feedback.logger.addHandler(handler)
     try:
         yield
     finally:
+        bars.close()
         feedback.logger.removeHandler(handler)
         feedback.progress_display.reset(token)

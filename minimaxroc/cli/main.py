@@ -10,7 +10,9 @@ from typing import Any, NoReturn
 from minimaxroc import __version__
 from minimaxroc.errors import MinimaxrocError
 
-INTERRUPTED, PIPE_CLOSED, TERMINATED = 130, 141, 143
+PIPE_CLOSED = 128 + signal.SIGPIPE
+
+_signals_received: list[int] = []
 
 
 def main() -> NoReturn:
@@ -18,55 +20,53 @@ def main() -> NoReturn:
     # among its imports, and taking them apart at the end, than working.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     gc.disable()
-    for number in signal.SIGTERM, signal.SIGHUP:
-        if signal.getsignal(number) == signal.SIG_DFL:
-            signal.signal(number, _terminate)
-    status = run(sys.argv[1:], own_process=True)
+    for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _stop)
+    # With standard error closed, print() would put the notices among the data.
+    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
     try:
-        for stream in filter(None, (sys.stdout, sys.stderr)):
-            stream.flush()
-    except OSError:
-        status = status or PIPE_CLOSED
-    os._exit(status)
+        status = run(sys.argv[1:], own_process=True)
+    except BaseException:
+        # A library that is stopped while it loads may report that as an error of its own.
+        if not _signals_received:
+            raise
+    os._exit(128 + _signals_received[0] if _signals_received else status)
 
 
-def _terminate(number: int, frame: Any) -> NoReturn:
-    raise SystemExit(128 + number)
+def _stop(number: int, frame: Any) -> NoReturn:
+    """Unwinds as Ctrl-C does, so that drafts are removed and the cursor comes back."""
+    _signals_received.append(number)
+    raise KeyboardInterrupt
 
 
 def run(arguments: Sequence[str], *, own_process: bool = False) -> int:
     """Runs a command line, and gives its exit status."""
     try:
-        if list(arguments) == ["--version"]:
-            print(__version__)
-        else:
-            _dispatch(arguments, own_process)
+        return _dispatch(arguments, own_process)
     except MinimaxrocError as error:
         return _failed(str(error), error.exit_status)
     except MemoryError:
         return _failed("out of memory. Lower --memory, or choose fewer columns or rows.", 1)
     except KeyboardInterrupt:
-        return INTERRUPTED
+        return 128 + signal.SIGINT
     except BrokenPipeError:
         return PIPE_CLOSED
-    except SystemExit as stop:
-        return stop.code if isinstance(stop.code, int) else 0
-    return 0
 
 
-def _dispatch(arguments: Sequence[str], own_process: bool) -> None:
-    from minimaxroc.cli.app import build_app
-    from minimaxroc.cli.command import NAMES
+def _dispatch(arguments: Sequence[str], own_process: bool) -> int:
+    if list(arguments) == ["--version"]:
+        print(__version__, flush=True)
+        return 0
+    from minimaxroc.cli.app import parse
+
+    request = parse(arguments or ["--help"])
+    if isinstance(request, int):
+        return request if arguments else 2
     from minimaxroc.cli.execution import execute
 
-    asked: list[Any] = []
-    names = [name for name in NAMES if name in arguments[:1]] or NAMES
-    try:
-        build_app(names, lambda *call: asked.append(call))(list(arguments), prog_name="minimaxroc")
-    except SystemExit as stop:
-        if stop.code or not asked:
-            raise
-    execute(*asked[0], own_process=own_process)
+    execute(*request, own_process=own_process)
+    return 0
 
 
 def _failed(message: str, status: int) -> int:

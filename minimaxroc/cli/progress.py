@@ -1,42 +1,63 @@
-"""A progress bar that appears only once the work has taken a while."""
+"""Progress bars that appear only once the work has taken a while."""
 
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from threading import Lock
+from typing import Any
 
 from minimaxroc.feedback import Advance
 
 PATIENCE_SECONDS = 0.5
 
 
-@contextmanager
-def progress_bar(description: str, total: float | None) -> Iterator[Advance]:
-    started, done, lock = time.monotonic(), 0.0, Lock()
-    show: Advance | None = None
+class ProgressBars:
+    """A line for each piece of work that is under way."""
 
-    def advance(amount: float) -> None:
-        nonlocal done, show
-        with lock:
-            done += amount
-            if show is None and time.monotonic() - started > PATIENCE_SECONDS:
-                show = cleanup.enter_context(_shown(description, total))
-            if show is not None:
-                show(done)
+    def __init__(self) -> None:
+        self._display: Any = None
+        self._lock = Lock()
 
-    with ExitStack() as cleanup:
-        yield advance
+    @contextmanager
+    def bar(self, description: str, total: float | None) -> Iterator[Advance]:
+        started, done, task = time.monotonic(), 0.0, None
 
+        def advance(amount: float) -> None:
+            nonlocal done, task
+            with self._lock:
+                done += amount
+                if task is None and time.monotonic() - started > PATIENCE_SECONDS:
+                    task = self._add(description, total)
+                if task is not None:
+                    shown = f"{done / total:.0%}" if total else f"{done:,.0f}"
+                    self._display.update(task, completed=done, amount=shown)
 
-@contextmanager
-def _shown(description: str, total: float | None) -> Iterator[Advance]:
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
+        try:
+            yield advance
+        finally:
+            with self._lock:
+                if task is not None:
+                    self._display.update(task, visible=False)
+                    if not any(other.visible for other in self._display.tasks):
+                        self.close()
 
-    amount = TaskProgressColumn() if total else "{task.completed:,.0f}"
-    columns = ("{task.description}", BarColumn(), amount, TimeElapsedColumn())
-    with Progress(
-        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
-    ) as bar:
-        task = bar.add_task(description, total=total)
-        yield lambda done: bar.update(task, completed=done)
+    def close(self) -> None:
+        """Work that fails may never come to the end of its own bar."""
+        if self._display is not None and self._display.live.is_started:
+            self._display.stop()
+
+    def _add(self, description: str, total: float | None) -> Any:
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, TimeElapsedColumn
+
+        self._display = self._display or Progress(
+            "{task.description}",
+            BarColumn(),
+            "{task.fields[amount]}",
+            TimeElapsedColumn(),
+            console=Console(stderr=True),
+            transient=True,
+            redirect_stdout=False,
+        )
+        self._display.start()
+        return self._display.add_task(description, total=total, amount="")

@@ -1,0 +1,63 @@
+"""The words that --help, the man pages and docs/commands.md share."""
+
+from dataclasses import Field, fields
+from typing import Any
+
+from minimaxroc.cli.command import Command
+from minimaxroc.options import inputs
+from minimaxroc.options.declare import declaration, flag
+
+Definitions = dict[str, str]
+
+SUMMARY = "Minimax thresholds, ROC tables and Greedy AUC Stepwise feature selection."
+USAGE = "minimaxroc COMMAND [OPTIONS] [FILE]..."
+EXAMPLES = (
+    "minimaxroc threshold scores.tsv",
+    "minimaxroc gas-select wdbc.tsv -l diagnosis -k 5",
+)
+TOOL_OPTIONS = {
+    "-h, --help": "Show the help of the tool, or of a command.",
+    "--version": "Print the version.",
+    "--install-completion": "Install tab completion for the current shell.",
+    "--show-completion": "Print the completion script instead.",
+}
+FILES = "Tables, stacked by column name. With none, or -, standard input."
+# A command's own sections come after the one on columns, and before these.
+_LATER_SECTIONS = (inputs.RUN, inputs.TRUTH, inputs.ROWS, inputs.LAYOUT)
+
+
+def usage(command: Command) -> str:
+    return f"minimaxroc {command.name} [OPTIONS] {' '.join(arguments(command))}"
+
+
+def arguments(command: Command) -> Definitions:
+    named = (declaration(f) for f in fields(command.options) if f.name == command.argument)
+    return {rules.metavar: rules.help for rules in named} | {"[FILE]...": FILES}
+
+
+def option_fields(command: Command) -> list[Field[Any]]:
+    declared = (*fields(command.output), *fields(command.options))
+    return [field for field in declared if field.name != command.argument]
+
+
+def option_sections(command: Command) -> dict[str, Definitions]:
+    """The options by heading, the common ones first."""
+    sections: dict[str, Definitions] = {inputs.COLUMNS: {}}
+    for declared in option_fields(command):
+        section = sections.setdefault(declaration(declared).section, {})
+        section[_term(declared)] = option_help(declared)
+    for heading in _LATER_SECTIONS:
+        sections[heading] = sections.pop(heading, {})
+    return {heading: options for heading, options in sections.items() if options}
+
+
+def _term(declared: Field[Any]) -> str:
+    rules = declaration(declared)
+    names = ", ".join(sorted([flag(declared.name), *rules.aliases], key=lambda n: n[1] == "-"))
+    return f"{names} {rules.metavar or '|'.join(rules.choices)}".rstrip()
+
+
+def option_help(declared: Field[Any]) -> str:
+    text = declaration(declared).help
+    unsaid = declared.default and "default" not in text.lower()
+    return f"{text} Default: {declared.default}." if unsaid else text
