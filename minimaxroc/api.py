@@ -83,8 +83,12 @@ def gas_select(data: Any = None, **options: Any) -> "DataFrame":
 
 @_keywords_of(ApplyOptions)
 def apply(saved: str | os.PathLike[str], data: Any = None, **options: Any) -> "DataFrame":
-    """The table with the calls of a saved rule or model."""
-    return _call("apply", ApplyOptions, data, options | {"saved": saved})
+    """The table with the calls of a saved rule or model. A DataFrame keeps its index."""
+    called = _call("apply", ApplyOptions, data, options | {"saved": saved})
+    if hasattr(data, "iloc") and len(called) == len(data) and not options.get("transpose"):
+        from_index = {str(name or "") for name in data.index.names} - set(data.columns)
+        return called.drop(columns=from_index, errors="ignore").set_axis(data.index)
+    return called
 
 
 def _call(
@@ -98,6 +102,8 @@ def _call(
         raise TypeError(f"{name}() got an unexpected keyword argument {unknown!r}{close}")
     if data is None:
         data = _table_of_arrays(keywords)
+    elif isinstance(data, list | tuple) and not data:
+        raise UsageError("The list of tables is empty.")
     sources = [
         os.fsdecode(s) if isinstance(s, os.PathLike) else s
         for s in (data if isinstance(data, list | tuple) else [data])

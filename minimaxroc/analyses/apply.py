@@ -14,6 +14,7 @@ from minimaxroc.options.apply import ApplyOptions
 from minimaxroc.results import Result, unused_name
 from minimaxroc.saved import MODEL_SCORE, Saved, SavedRule
 from minimaxroc.tables.reader import Reader
+from minimaxroc.tables.retyping import with_numbers
 from minimaxroc.tables.selection import Needs
 
 _COMPARISONS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
@@ -25,12 +26,14 @@ def apply(job: Job, options: ApplyOptions) -> Result:
     if reader.width != 1:
         raise DataError(f"a saved rule is for one score, and -s names {reader.width:,}.")
     assert source.saved is not None
-    return Result(_with_calls(reader, source.saved))
+    parts = _with_calls(reader, source.saved)
+    return Result(with_numbers(parts, reader.first_table.style) if job.typed else parts)
 
 
 def _with_calls(reader: Reader, saved: Saved) -> Iterator[pa.Table]:
     passes, uncalled = _COMPARISONS[saved.rule], 0
     no_score_is_negative = isinstance(saved, SavedRule) and saved.missing == "worst"
+    renamed: dict[str, str] = {}
     for rows in reader.batches():
         table, scores = rows.verbatim, np.ascontiguousarray(rows.scores[:, 0])
         assert table is not None
@@ -43,8 +46,12 @@ def _with_calls(reader: Reader, saved: Saved) -> Iterator[pa.Table]:
             passes(scores, float(saved.threshold)).astype(np.int8), mask=unknown
         )
         for name, column in added.items():
-            table = table.append_column(unused_name(name, table.column_names), column)
+            renamed[name] = unused_name(name, table.column_names)
+            table = table.append_column(renamed[name], column)
         yield table
     notify_left_out(reader.finish())
+    for name, unused in renamed.items():
+        if unused != name:
+            notify(f'the table already has a column "{name}", so the new one is "{unused}".')
     if uncalled:
         notify(f"the call is NA for {counted(uncalled, 'row')} with no score.")

@@ -1,6 +1,6 @@
 """Running an analysis: its threads, its temporary files and its outputs, for the CLI and the API."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
@@ -15,19 +15,24 @@ from minimaxroc.parallel import Workers, thread_workers
 from minimaxroc.results import Result
 from minimaxroc.tables.destinations import STANDARD_OUTPUT, Destination, Destinations
 from minimaxroc.tables.sources import STANDARD_INPUT
-from minimaxroc.tables.writing import with_fields, write_table
+from minimaxroc.tables.writing import TYPED_FORMATS, encoding_of, with_fields, write_table
 
 AnyOptions = TypeVar("AnyOptions", bound=TableOptions)
 
 
 @dataclass(frozen=True)
 class Job:
-    """`cleanup` closes when the result has been written."""
+    """`cleanup` closes when the result has been written. `format` is the destination's.
+
+    A `typed` result goes where numbers and text differ: to JSON, Parquet or a DataFrame.
+    """
 
     sources: Sequence[Any]
     workers: Workers
     cleanup: ExitStack
     destination: Destination | None = None
+    format: str | None = None
+    typed: bool = False
 
 
 def run(
@@ -49,18 +54,32 @@ def run(
         for path in [*options.paths("written"), *([] if main is None else [main])]:
             destinations.reserve(path)
         workers = cleanup.enter_context(thread_workers(options.threads))
-        job = Job(sources, workers, cleanup, None if main is None else destinations[main])
-        result = analysis(job, options)
+        destination = None if main is None else destinations[main]
+        format = None if destination is None else encoding_of(destination, output).format
+        typed = returning or format in TYPED_FORMATS
+        result = analysis(Job(sources, workers, cleanup, destination, format, typed), options)
         parts = list(result.parts or ()) if returning else result.parts
         for path, content in result.files.items():
             if isinstance(content, bytes):
                 destinations[path].write(content)
             else:
                 write_table([content], destinations[path], OutputOptions(), workers)
-        if job.destination is not None and parts is not None:
+        if destination is not None and parts is not None:
+            if destination.isatty():
+                # A bar would be drawn over the rows.
+                cleanup.callback(
+                    feedback.progress_display.reset, feedback.progress_display.set(None)
+                )
             output = replace(output, format=result.format or output.format)
-            write_table(parts, job.destination, output, workers)
-            job.destination.flush()
+            write_table(_with_progress(parts), destination, output, workers)
+            destination.flush()
         if result.failure and not returning:
             raise DataError(result.failure)
     return [with_fields(part, output.fields) for part in parts or ()] if returning else []
+
+
+def _with_progress(parts: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    with feedback.progress("Writing rows") as advance:
+        for part in parts:
+            yield part
+            advance(len(part))

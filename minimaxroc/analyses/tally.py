@@ -1,5 +1,7 @@
 """`tally`: a table reduced to its distinct scores and their class counts."""
 
+from pathlib import Path
+
 from minimaxroc.analyses.job import Job
 from minimaxroc.analyses.reading import Input, notify_left_out
 from minimaxroc.errors import UsageError
@@ -11,7 +13,8 @@ from minimaxroc.tables.tally_file import empty_tally, tally_parts
 
 
 def tally(job: Job, options: TallyOptions) -> Result:
-    if job.destination is not None and job.destination.isatty():
+    named_tsv = job.destination is not None and ".tsv" in Path(job.destination.path).suffixes[-2:]
+    if job.format not in ("parquet", "tsv") or named_tsv:
         raise UsageError("A tally is a Parquet file; name it with -o, as in -o part.parquet.")
     try:
         census = Input.open(job, options, Needs(shard=True)).census()

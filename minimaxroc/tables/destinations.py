@@ -1,5 +1,6 @@
 """Output files that appear whole or not at all, and never in place of an input."""
 
+import errno
 import os
 import stat
 import sys
@@ -16,7 +17,7 @@ class Destination:
     """A stream, or a file that takes its place only on `commit`."""
 
     def __init__(self, path: str) -> None:
-        self.path, self.closed = path, False
+        self.path = path
         self._target = self._draft = ""
         self._file: BinaryIO
         try:
@@ -27,6 +28,8 @@ class Destination:
     def _open(self) -> None:
         path = self.path
         if path == STANDARD_OUTPUT:
+            if sys.stdout is None:
+                raise OSError(errno.EBADF, "it is closed")
             self._file = sys.stdout.buffer
             return
         is_stream = path.startswith(("/dev/std", "/dev/fd/", "/proc/"))
@@ -35,11 +38,11 @@ class Destination:
             or path.endswith(os.sep)
             or (os.path.exists(path) and not os.path.isfile(path))
         ):
-            self._file = open(path, "ab")  # noqa: SIM115
+            self._file = open(path, "ab", buffering=0)  # noqa: SIM115
             return
         self._target = os.path.realpath(path)
         if os.path.exists(path) and not os.access(path, os.W_OK):
-            raise PermissionError(13, "Permission denied")
+            raise OSError(errno.EACCES, "Permission denied")
         folder = os.path.dirname(self._target)
         self._draft = os.path.join(folder, f".minimaxroc-{os.urandom(8).hex()}")
         try:
@@ -48,7 +51,7 @@ class Destination:
             descriptor = os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666)
         except (AttributeError, OSError):
             descriptor = os.open(self._draft, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o666)
-        self._file = open(descriptor, "wb")  # noqa: SIM115
+        self._file = open(descriptor, "wb", buffering=0)  # noqa: SIM115
 
     def isatty(self) -> bool:
         return self._file.isatty()
@@ -97,8 +100,7 @@ class Destination:
     def _failure(self, problem: OSError) -> Exception:
         if isinstance(problem, BrokenPipeError):
             return problem
-        name = "standard output" if self.path == STANDARD_OUTPUT else self.path
-        return DataError(f"cannot write {name}: {problem.strerror}.")
+        return DataError(f"cannot write {_name(self.path)}: {problem.strerror}.")
 
 
 class Destinations:
@@ -124,14 +126,18 @@ class Destinations:
 
     def reserve(self, path: str) -> None:
         """Opens a path early, so that a run fails before its work and not after."""
-        if path != os.devnull and os.path.realpath(path) in map(os.path.realpath, self._opened):
-            raise UsageError(f"{path} is named for two different outputs.")
         if not path:
             raise UsageError("An output's name is empty.")
         written = _identity(path, 1)
+        if path != os.devnull and any(
+            os.path.realpath(path) == os.path.realpath(other)
+            or (written and written == _identity(other, 1))
+            for other in self._opened
+        ):
+            raise UsageError(f"{_name(path)} is named for two different outputs.")
         if written and any(written == _identity(source, 0) for source in self._inputs):
             raise UsageError(
-                f"{path} is an input, and would be overwritten. Choose another output."
+                f"{_name(path)} is an input, and would be overwritten. Choose another output."
             )
         self._opened[path] = Destination(path)
 
@@ -139,6 +145,10 @@ class Destinations:
         if path not in self._opened:
             self.reserve(path)
         return self._opened[path]
+
+
+def _name(path: str) -> str:
+    return "standard output" if path == STANDARD_OUTPUT else path
 
 
 def _identity(path: str, standard_stream: int) -> tuple[int, int] | None:

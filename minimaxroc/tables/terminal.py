@@ -11,9 +11,10 @@ from rich.console import Console
 from rich.text import Text
 
 from minimaxroc.feedback import printable
-from minimaxroc.tables.destinations import Destination
+from minimaxroc.tables.destinations import STANDARD_OUTPUT, Destination
 
 GAP = "  "
+FILE_WIDTH = 100
 # Longer results are written as they come, in one band of columns.
 MOST_BANDED_ROWS = 200
 _EXACT = ("threshold", "mixed_strict", "mixed_loose", "gas_score")
@@ -26,6 +27,8 @@ def write_readable(parts: Iterator[pa.Table], destination: Destination, *, heade
         head.append(part)
     table = pa.concat_tables(head, promote_options="permissive")
     console = Console(file=io.StringIO(), force_terminal=destination.isatty(), highlight=False)
+    if destination.path != STANDARD_OUTPUT and not destination.isatty():
+        console.width = FILE_WIDTH
     names = [printable(name) for name in table.column_names]
     columns = _formatted(table)
     numeric = [pa.types.is_floating(t) or pa.types.is_integer(t) for t in table.schema.types]

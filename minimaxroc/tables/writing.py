@@ -1,9 +1,11 @@
 """A result table as TSV, CSV, JSON or Parquet, a part at a time."""
 
+import io
 import json
+import os
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -18,24 +20,40 @@ from minimaxroc.tables.cells import as_bytes, buffers, matches
 from minimaxroc.tables.destinations import Destination
 
 PART_CELLS = 1 << 19
-_COMPRESSIONS = ("gz", "bz2", "xz", "zst")
+ROW_GROUP_CELLS = 1 << 20
+TYPED_FORMATS = ("json", "parquet")
+_COMPRESSIONS = ("gz", "bgz", "bz2", "xz", "zst")
 _FORMULA = r"^\s*[=+\-@]|^[\t\r]"
 _HARMLESS = r"(?i)^\s*(?:[-+]|[-+]?(?:(?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d+)?|inf|infinity))\s*$"
 
 
-def write_table(
-    parts: Iterable[pa.Table], destination: Destination, options: OutputOptions, workers: Workers
-) -> None:
-    suffixes = destination.path.lower().split(".")[1:]
+class Encoding(NamedTuple):
+    format: str
+    compression: str | None
+
+
+def encoding_of(destination: Destination, options: OutputOptions) -> Encoding:
+    suffixes = os.path.basename(destination.path).lower().split(".")[1:]
     compression = suffixes.pop() if suffixes and suffixes[-1] in _COMPRESSIONS else None
     by_suffix = suffixes[-1] if suffixes and suffixes[-1] in FORMATS else None
     format = options.format or by_suffix
     if format is None:
         format = "table" if destination.isatty() and not options.no_output_header else "tsv"
-    if options.no_output_header and format in ("json", "parquet"):
+    if options.no_output_header and format in TYPED_FORMATS:
         raise UsageError(f"--no-output-header has no meaning for {format}.")
+    if compression == "bgz":
+        raise UsageError("bgzip cannot be written; use .gz, or pipe the output to bgzip.")
     if compression and format in ("parquet", "table"):
         raise UsageError(f"Only TSV, CSV and JSON can be written as .{compression}.")
+    if format == "parquet" and destination.isatty():
+        raise UsageError("Parquet is not for a terminal; name a file, as in -o out.parquet.")
+    return Encoding(format, compression)
+
+
+def write_table(
+    parts: Iterable[pa.Table], destination: Destination, options: OutputOptions, workers: Workers
+) -> None:
+    format, compression = encoding_of(destination, options)
     parts = (with_fields(part, options.fields) for part in parts)
     if format == "parquet":
         _write_parquet(parts, destination)
@@ -45,6 +63,21 @@ def write_table(
         write_readable(parts, destination, header=not options.no_output_header)
     else:
         _write_text(parts, destination, format, not options.no_output_header, compression, workers)
+
+
+def _evened(parts: Iterator[pa.Table], cells: int) -> Iterator[pa.Table]:
+    """Parts of one size, for formats whose bytes would show where --memory had cut them."""
+    held = next(parts)
+    rows = max(cells // held.num_columns, 1024)
+    for part in chain(parts, [None]):
+        while len(held) > rows:
+            yield held.slice(0, rows).combine_chunks()
+            held = held.slice(rows)
+        if part is not None and part.schema == held.schema:
+            held = pa.concat_tables([held, part])
+        else:
+            yield held.combine_chunks()
+            held = part
 
 
 def with_fields(table: pa.Table, fields: tuple[str, ...] | None) -> pa.Table:
@@ -66,6 +99,7 @@ def _write_text(
     compression: str | None,
     workers: Workers,
 ) -> None:
+    parts = _evened(parts, PART_CELLS) if compression else parts
     first = next(parts)
     rows = max(PART_CELLS // first.num_columns, 1024)
     batches = (b for part in chain([first], parts) for b in part.to_batches(rows) if b.num_rows)
@@ -206,14 +240,21 @@ def with_plain_text(table: pa.Table) -> pa.Table:
 def _write_parquet(parts: Iterator[pa.Table], destination: Destination) -> None:
     from pyarrow.parquet import ParquetWriter
 
-    first = with_plain_text(next(parts))
+    parts = _evened(map(with_plain_text, parts), ROW_GROUP_CELLS)
+    first, sink = next(parts), io.BytesIO()
     text = [field.name for field in first.schema if field.type == pa.string()]
-    with ParquetWriter(
-        pa.PythonFile(destination, mode="w"), first.schema, use_dictionary=text
-    ) as writer:
-        for part in chain([first], map(with_plain_text, parts)):
+
+    def pass_on() -> None:
+        destination.write(sink.getvalue())
+        sink.truncate(sink.seek(0))
+
+    # The writer adds its footer even after an error, which would make half a table look whole.
+    with ParquetWriter(sink, first.schema, use_dictionary=text, write_page_checksum=True) as writer:
+        for part in chain([first], parts):
             if part.schema.types != first.schema.types:
                 raise DataError(
                     "the files' columns differ in type; write each to its own Parquet file."
                 )
             writer.write_table(part)
+            pass_on()
+    pass_on()
