@@ -20,6 +20,7 @@ from minimaxroc.results import Array, Result
 
 MEAN_GROUP = "(mean)"
 _ENDS = ("", "_low", "_high")
+_INTERVALS = {"envelope": delong.envelope_interval, "delong": delong.delong_interval}
 
 
 def auc(job: Job, options: AucOptions) -> Result:
@@ -38,17 +39,16 @@ def auc_table(study: Study, options: AucOptions) -> pa.Table:
     rows = _large_enough(study, options.min_class)
     if options.bootstrap:
         values |= _bootstrap_limits(study, options, areas, rows[curves.defined[rows]])
-    else:
-        interval = delong.delong_interval if options.ci == "delong" else delong.envelope_interval
+    method = options.ci or ("bootstrap" if options.bootstrap else "envelope")
+    if interval := _INTERVALS.get(method):
         values["auc_low"], values["auc_high"] = interval(values["auc"], spread, options.confidence)
-    method = "bootstrap" if options.bootstrap else options.ci
     columns: dict[str, Any] = {
         "direction": np.where(curves.lower, "lower", "higher"),
         "positives": curves.positives,
         "negatives": curves.negatives,
         "missing": study.missing,
         **{f"auc{end}": values[f"auc{end}"] for end in _ENDS},
-        "ci_method": np.where(curves.defined, method, None),
+        "ci_method": np.array([None, method])[curves.defined.astype(np.int8)],
         "p_value": delong.mann_whitney_p(values["auc"], spread),
         "q_value": np.full(len(curves), np.nan),
         **_other_areas(values, list(areas), options),
@@ -133,10 +133,10 @@ def _means(study: Study, columns: dict[str, Any], segments: Array) -> pa.Table:
             centre = name.rpartition("_")[0]
             margin = ratio(np.sqrt(summed((values - columns[centre]) ** 2)), groups)
             means[name] = means[centre] + (margin if name.endswith("_high") else -margin)
+        elif values.dtype.kind == "f":
+            means[name] = ratio(summed(values), groups)
         else:
-            means[name] = (
-                ratio(summed(values), groups) if values.dtype.kind == "f" else values[firsts]
-            )
+            means[name] = values[firsts]
     means["p_value"] = means["q_value"] = np.full(scores, np.nan)
     means["ci_method"] = np.full(scores, "mover")
     means["note"] = np.array([f"mean of {counted(number, 'group')}" for number in groups.tolist()])

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import combinations
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import pyarrow as pa
 
 from minimaxroc.analyses.job import Job
 from minimaxroc.analyses.measures import named_areas
-from minimaxroc.analyses.paired import Comparisons, load_pairing
+from minimaxroc.analyses.paired import Comparisons, check_pairs, load_pairing
 from minimaxroc.analyses.study import Study, load_study, noted
 from minimaxroc.engine.area_bootstrap import area_replicates
 from minimaxroc.engine.areas import AUC, Area
@@ -22,8 +23,8 @@ from minimaxroc.engine.inference import (
     two_sided_p,
 )
 from minimaxroc.errors import DataError
-from minimaxroc.feedback import listed, notify
-from minimaxroc.options.auc import MAX_PAIRS, CompareOptions
+from minimaxroc.feedback import listed, notify, progress
+from minimaxroc.options.auc import CompareOptions
 from minimaxroc.results import Array, Result, result_table, unused_name
 from minimaxroc.tables.cells import MISSING_TOKENS
 from minimaxroc.tables.classes import spelling
@@ -84,43 +85,42 @@ def comparison_table(found: Comparisons, options: CompareOptions, metric: str = 
 
 def _between_groups(study: Study, options: CompareOptions, area: Area) -> Comparisons:
     *outer, (column, levels) = study.groups.items()
-    pairs = np.array(
-        _group_pairs(column, levels, [values for _, values in outer], options.reference)
-    )
-    if len(pairs) * len(study.scores) > MAX_PAIRS:
-        raise DataError(
-            f"these groups make more than the limit of {MAX_PAIRS:,} pairs; give --reference."
-        )
-    a, b = (
-        (np.arange(len(study.scores))[:, None, None] * study.group_count + pairs).reshape(-1, 2).T
-    )
+    strata = [values for _, values in outer]
+    pairs = _group_pairs(column, levels, strata, options.reference, len(study.scores))
+    first, second = zip(*pairs * len(study.scores))
+    scores = [score for score in study.scores for _ in pairs]
+    names = [
+        ("score_a", scores),
+        ("score_b", scores),
+        *((name, [values[group] for group in first]) for name, values in outer),
+        ("group_a", [levels[group] for group in first]),
+        ("group_b", [levels[group] for group in second]),
+    ]
+    offsets = np.arange(len(study.scores)).repeat(len(pairs)) * study.group_count
+    return between_segments(study, offsets + first, offsets + second, names, options, area)
+
+
+def between_segments(
+    study: Study,
+    a: Array,
+    b: Array,
+    names: list[tuple[str, list[str]]],
+    options: CompareOptions,
+    area: Area = AUC,
+) -> Comparisons:
+    """Compares each of the curves `a` with its partner in `b`, as independent samples."""
     curves, freedom = study.curves, None
     if options.bootstrap:
-        values, variance = area.total(list(curves.map(area.measure))), np.full(len(curves), np.nan)
-        for segment in np.flatnonzero(np.minimum(*curves.row_counts()) > 1).tolist():
-            drawing = options.bootstrap, study.stream("bootstrap", segment), curves.workers
-            variance[segment] = area_replicates([study.sample(segment)], [area], *drawing).var(
-                ddof=1
-            )
+        values = area.total(list(curves.map(area.measure)))
+        variance = _bootstrap_variances(study, area, options.bootstrap)
     else:
         values, spread = auc_with_spread(curves)
         variance = spread.variance
         shares = ratio(variance**2, spread.positives + spread.negatives - 1)
-        freedom = np.nan_to_num(
-            ratio((variance[a] + variance[b]) ** 2, shares[a] + shares[b]), nan=1
-        )
-    scores = [study.scores[index] for index in (a // study.group_count).tolist()]
-
-    def of_groups(values: list[str], segments: Array) -> list[str]:
-        return [values[group] for group in (segments % study.group_count).tolist()]
-
-    names = [
-        ("score_a", scores),
-        ("score_b", scores),
-        *((name, of_groups(v, a)) for name, v in outer),
-    ]
+        welch = ratio((variance[a] + variance[b]) ** 2, shares[a] + shares[b])
+        freedom = np.nan_to_num(welch, nan=1)
     return Comparisons(
-        names=[*names, ("group_a", of_groups(levels, a)), ("group_b", of_groups(levels, b))],
+        names=names,
         positives=curves.positives[a] + curves.positives[b],
         negatives=curves.negatives[a] + curves.negatives[b],
         missing=study.missing[a] + study.missing[b],
@@ -131,8 +131,20 @@ def _between_groups(study: Study, options: CompareOptions, area: Area) -> Compar
     )
 
 
+def _bootstrap_variances(study: Study, area: Area, replicates: int) -> Array:
+    curves, variances = study.curves, np.full(len(study.curves), np.nan)
+    segments = np.flatnonzero(np.minimum(*curves.row_counts()) > 1).tolist()
+    with progress("Resampling", len(segments)) as advance:
+        for segment in segments:
+            sample, stream = study.sample(segment), study.stream("bootstrap", segment)
+            drawn = area_replicates([sample], [area], replicates, stream, curves.workers)
+            variances[segment] = drawn.var(ddof=1)
+            advance(1)
+    return variances
+
+
 def _group_pairs(
-    column: str, levels: list[str], outer: list[list[str]], reference: str | None
+    column: str, levels: list[str], outer: list[list[str]], reference: str | None, scores: int
 ) -> list[tuple[int, int]]:
     """Pairs of groups that differ only in the --between column."""
     strata: dict[tuple[str, ...], list[int]] = {}
@@ -142,24 +154,15 @@ def _group_pairs(
     if sum(map(len, strata.values())) < len(levels):
         notify(f'left out: the rows with no "{column}".')
     if reference is None:
-        if sum(len(groups) ** 2 // 2 for groups in strata.values()) > MAX_PAIRS:
-            raise DataError(
-                f'"{column}" makes more than the limit of {MAX_PAIRS:,} pairs; give --reference.'
-            )
+        check_pairs(scores * sum(comb(len(groups), 2) for groups in strata.values()))
         pairs = [pair for groups in strata.values() for pair in combinations(groups, 2)]
     else:
-        wanted = (
-            reference
-            if reference in levels
-            else next((v for v in levels if spelling(v) == spelling(reference)), None)
-        )
-        references = [
-            (groups, b) for groups in strata.values() for b in groups if levels[b] == wanted
-        ]
-        pairs = [(a, b) for groups, b in references for a in groups if a != b]
+        alike = (level for level in levels if spelling(level) == spelling(reference))
+        wanted = reference if reference in levels else next(alike, None)
+        found = [(groups, b) for groups in strata.values() for b in groups if levels[b] == wanted]
+        pairs = [(a, b) for groups, b in found for a in groups if a != b]
+        check_pairs(scores * len(pairs))
     if not pairs:
-        against = f' with "{reference}"' if reference else ""
-        raise DataError(
-            f'"{column}" has no two groups to compare{against}. It has: {listed(sorted(set(levels)))}.'
-        )
+        against, known = f' with "{reference}"' if reference else "", listed(sorted(set(levels)))
+        raise DataError(f'"{column}" has no two groups to compare{against}. It has: {known}.')
     return pairs

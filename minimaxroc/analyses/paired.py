@@ -1,6 +1,7 @@
 """Comparing scores on the rows that have both."""
 
 from dataclasses import dataclass, replace
+from math import comb
 
 import numpy as np
 
@@ -80,12 +81,7 @@ class Pairing:
             raise DataError(
                 "compare needs two scores (-s A -s B), or groups to compare with --between."
             )
-        if (count - 1 if reference else count * (count - 1) // 2) * len(
-            self.group_order
-        ) > MAX_PAIRS:
-            raise DataError(
-                f"{count:,} scores make more than the limit of {MAX_PAIRS:,} pairs; give --reference."
-            )
+        check_pairs((count - 1 if reference else comb(count, 2)) * len(self.group_order))
         if reference is None:
             first, second = np.triu_indices(count, 1)
             return first, second
@@ -129,6 +125,14 @@ class Pairing:
                 values, variance = paired.delong(a, b, self.workers)
             found[3:, pairs] = values[a], values[b], variance
         return found
+
+
+def check_pairs(count: int) -> None:
+    if count > MAX_PAIRS:
+        raise DataError(
+            f"that makes {count:,} pairs, and the limit is {MAX_PAIRS:,}. Compare fewer, or each "
+            "with a --reference."
+        )
 
 
 def load_pairing(job: Job, options: CompareOptions) -> Pairing:

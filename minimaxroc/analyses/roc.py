@@ -9,12 +9,11 @@ from minimaxroc.analyses.job import Job
 from minimaxroc.analyses.study import Study, load_study
 from minimaxroc.engine.arrays import ratio
 from minimaxroc.engine.cuts import Cuts, join
+from minimaxroc.engine.rules import COMPARISONS, comparison_codes
 from minimaxroc.engine.shape import corners, hull, outline
 from minimaxroc.feedback import listed, notify
 from minimaxroc.options.roc import RocOptions
 from minimaxroc.results import Array, Result
-
-RULES = [">=", ">", "<=", "<"]
 
 
 def roc(job: Job, options: RocOptions) -> Result:
@@ -41,7 +40,7 @@ def _parts(study: Study, options: RocOptions) -> Iterable[pa.Table]:
 
 
 def _corners(blocks: Iterator[Cuts]) -> Iterator[tuple[Cuts, int]]:
-    """Corners, and how many at the start were given before. A block's last may prove not to be one."""
+    """Corners, and how many of the first were given before. A block's last may not be one."""
     held, skip = next(blocks), 0
     for block in blocks:
         if len(held) > 2:
@@ -59,7 +58,7 @@ def roc_table(study: Study, cuts: Cuts) -> pa.Table:
         undefined = ~cuts.each(curves.defined[cuts.segments])
     lower, called = cuts.spread(curves.lower[cuts.segments]), cuts.called
     thresholds = cuts.key * np.where(lower, 1.0, -1.0) + 0.0
-    rules = (2 * lower + (called == 0)).astype(np.int8)
+    rules = comparison_codes(lower, called == 0)
     no_rule = np.isnan(thresholds) if undefined is None else np.isnan(thresholds) | undefined
     numbers: dict[str, Array] = {
         "threshold": thresholds,
@@ -71,9 +70,8 @@ def roc_table(study: Study, cuts: Cuts) -> pa.Table:
         "fpr": cuts.fpr,
         "precision": ratio(cuts.tp, called),
     }
-    columns = {
-        "rule": pa.DictionaryArray.from_arrays(pa.array(rules, mask=no_rule), RULES, safe=False)
-    }
+    codes = pa.array(rules, mask=no_rule)
+    columns = {"rule": pa.DictionaryArray.from_arrays(codes, COMPARISONS, safe=False)}
     columns |= {
         name: pa.array(values, mask=undefined, from_pandas=True) for name, values in numbers.items()
     }

@@ -1,9 +1,9 @@
 """A study: the curves of every score and group, turned the right way, with their names."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -120,36 +120,51 @@ def noted(notes: Array, where: Array, text: str | Array) -> Array:
 
 
 def load_study(job: Job, options: InputOptions) -> Study:
-    source = Input.open(job, options, Needs())
+    return study_of(Input.open(job, options, Needs()))
+
+
+def study_of(source: Input) -> Study:
     census, options = source.census(), source.options
-    tally, scores = census.tally, census.contents.scores
+    tally, contents = census.tally, census.contents
+    positives, negatives = _unscored(census, options)
+    lower = contents.lower.repeat(len(tally) // len(contents.scores))
+    curves = Curves(tally, lower, positives.ranked_last, negatives.ranked_last, source.job.workers)
+    dropped = positives.dropped + negatives.dropped
+    left_out = notify_left_out(contents) + _notify_dropped(contents.scores, dropped)
+    for name, totals in ("positives", curves.positives), ("negatives", curves.negatives):
+        if not totals.any():
+            scored = " with a score" if dropped.any() else ""
+            raise DataError(f"the input has no {name}{scored}, and two classes are needed.")
+    missing = positives.rows + negatives.rows
+    study = Study(census, curves, missing, options, source.budget, source.saved, tuple(left_out))
+    return _turned(study) if options.direction == "auto" else study
+
+
+class _Unscored(NamedTuple):
+    """For each segment: a class's rows with no score, and what became of them."""
+
+    rows: Array
+    dropped: Array
+    ranked_last: Array
+
+
+def _unscored(census: Census, options: InputOptions) -> Iterator[_Unscored]:
+    tally, scores = census.tally, len(census.contents.scores)
     absent = absent_ids(census.contents, census.groups, options)
-    missing, ranked_last, dropped = 0, [], 0
     for side, absentees, total, name in (
         (tally.positives, absent.positives, options.total_positives, "positives"),
         (tally.negatives, absent.negatives, options.total_negatives, "negatives"),
     ):
-        unscored = np.tile(absentees, len(scores)) + side.unscored_rows
+        rows = np.tile(absentees, scores) + side.unscored_rows
         if total is not None:
-            if len(tally) > len(scores):
+            if len(tally) > scores:
                 raise DataError(
                     f"--total-{name} is for the whole table, and these tallies have groups."
                 )
-            unscored += unlisted(total, side.scored + unscored, name)
-        is_last = options.missing == "worst" or total is not None
-        ranked_last.append((side.unscored if tally.weighted else unscored) * is_last)
-        missing, dropped = missing + unscored, dropped + unscored * (not is_last)
-    lower = census.contents.lower.repeat(len(tally) // len(scores))
-    curves = Curves(tally, lower, ranked_last[0], ranked_last[1], job.workers)
-    left_out = notify_left_out(census.contents) + _notify_dropped(scores, np.asarray(dropped))
-    study = Study(
-        census, curves, np.asarray(missing), options, source.budget, source.saved, tuple(left_out)
-    )
-    for name, totals in ("positives", curves.positives), ("negatives", curves.negatives):
-        if not totals.any():
-            scored = " with a score" if np.any(dropped) else ""
-            raise DataError(f"the input has no {name}{scored}, and two classes are needed.")
-    return _turned(study) if options.direction == "auto" else study
+            rows += unlisted(total, side.scored + rows, name)
+        ranks_last = options.missing == "worst" or total is not None
+        amounts = side.unscored if tally.weighted else rows
+        yield _Unscored(rows, rows * (not ranks_last), amounts * ranks_last)
 
 
 def _notify_dropped(scores: list[str], dropped: Array) -> list[str]:
@@ -163,7 +178,7 @@ def _notify_dropped(scores: list[str], dropped: Array) -> list[str]:
 def _turned(study: Study) -> Study:
     pooled = study.pooled(np.arange(len(study.scores))).scored_only()
     backwards = AUC.total(list(pooled.map(AUC.measure))) < 0.5
-    lower = pooled.lower | (backwards & ~pooled.lower)
+    lower = pooled.lower | backwards
     return replace(study, curves=replace(study.curves, lower=lower.repeat(study.group_count)))
 
 
@@ -182,9 +197,10 @@ def refuse_backwards(study: Study, auc: Array) -> None:
     low, high = envelope_interval(pooled, spread, 0.95)
     if len(backwards := np.flatnonzero(high < 0.5)):
         first = backwards[0]
-        others = f" So do {len(backwards) - 1:,} other scores." if len(backwards) > 1 else ""
+        name, more = study.scores[suspects[first]], len(backwards) - 1
+        others = f" The same goes for {counted(more, 'other score')}." if more else ""
         raise DataError(
-            f'"{study.scores[suspects[first]]}" points the wrong way: its AUC is {pooled[first]:.3f} '
+            f'"{name}" points the wrong way: its AUC is {pooled[first]:.3f} '
             f"(95% interval {low[first]:.3f} to {high[first]:.3f}).{others}\n"
             "If low scores are positive, add --direction lower (or --lower COL, or --direction "
             "auto); if the classes are swapped, name the other with --positive."

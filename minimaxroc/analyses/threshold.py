@@ -1,7 +1,6 @@
 """`threshold`: the operating point of each score and group, by each rule asked for."""
 
-from dataclasses import dataclass, replace
-from fractions import Fraction
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,13 +8,14 @@ import pyarrow as pa
 
 from minimaxroc.analyses.job import Job
 from minimaxroc.analyses.study import Study, load_study, noted, refuse_backwards
-from minimaxroc.analyses.threshold_extras import extra_columns
+from minimaxroc.analyses.threshold_extras import Point, extra_columns
 from minimaxroc.engine.areas import AUC
 from minimaxroc.engine.criteria import CRITERIA, Best, Confusion, midpoint
-from minimaxroc.engine.cuts import Cuts
 from minimaxroc.engine.game import Game, measure_crossing, minimax_accuracy
 from minimaxroc.engine.rules import (
+    COMPARISONS,
     Rule,
+    comparison_codes,
     best_rule,
     fdr_rule,
     fixed_rule,
@@ -26,20 +26,15 @@ from minimaxroc.errors import DataError
 from minimaxroc.options.threshold import FixedCut, ThresholdOptions
 from minimaxroc.results import Array, Result
 
-RULES = np.array([">=", ">", "<=", "<"], object)
-
-
-@dataclass(frozen=True)
-class Point:
-    """A rule's cut on every curve."""
-
-    rule: Rule
-    cuts: Cuts
-    fixed: FixedCut | None
+# These describe the curve, and so stand even where no cut was found.
+_CURVE_COLUMNS = ("criterion", "minimax_accuracy", "auc", "missing")
 
 
 def threshold(job: Job, options: ThresholdOptions) -> Result:
-    study = load_study(job, with_direction_of_rules(options))
+    return threshold_result(load_study(job, with_direction_of_rules(options)), options)
+
+
+def threshold_result(study: Study, options: ThresholdOptions) -> Result:
     if options.save and len(study.curves) > 1:
         raise DataError(f"--save needs exactly one rule, and this run has {len(study.curves):,}.")
     table = threshold_table(study, options)
@@ -66,39 +61,39 @@ def with_direction_of_rules(options: ThresholdOptions) -> ThresholdOptions:
 
 
 def threshold_table(study: Study, options: ThresholdOptions) -> pa.Table:
-    curves, (rules, fixed) = study.curves, _rules(study, options)
+    curves, game = study.curves, _game(options)
+    rules = _rules(study, options, game)
     areas, crossings, *measured = curves.scan(
-        AUC.measure, measure_crossing, *(r.measure for r in rules)
+        AUC.measure, measure_crossing, *(rule.measure for rule, _ in rules)
     )
     auc = AUC.total(areas)
     refuse_backwards(study, auc)
-    choices = [
-        rule.total(m, curves.positives, curves.negatives) for rule, m in zip(rules, measured)
-    ]
-    points = [Point(*point) for point in zip(rules, choices, fixed)]
-    searched = [None if point.fixed else point.rule for point in points]
-    extras = extra_columns(study, options, choices, searched, _game(options))
     crossing = np.where(curves.defined, minimax_accuracy(crossings), np.nan)
+    points = [
+        Point(rule, rule.total(parts, curves.positives, curves.negatives), fixed)
+        for (rule, fixed), parts in zip(rules, measured)
+    ]
     by_rule = []
-    for point, (extra, remarks) in zip(points, extras):
-        found = ~np.isnan(point.cuts.key) & curves.defined
-        notes = noted(study.notes(), curves.defined & ~found, point.rule.unmet)
-        for where, remark in remarks:
-            notes = noted(notes, where & found, remark)
-        columns = (
-            _point_columns(study, options, point, crossing)
-            | {"auc": auc, "missing": study.missing}
-            | extra
-        )
-        for name in columns.keys() - {"criterion", "minimax_accuracy", "auc", "missing"}:
-            columns[name] = (
-                pa.array(columns[name], mask=~found, from_pandas=True)
-                if name != "rule"
-                else np.where(found, columns[name], None)
-            )
-        by_rule.append(study.table(np.arange(len(curves)), columns | {"note": notes}))
-    in_order = np.arange(len(points) * len(curves)).reshape(len(points), -1).T.ravel()
-    return pa.concat_tables(by_rule).take(in_order)
+    for point, extra in zip(points, extra_columns(study, options, points, game)):
+        columns = _point_columns(study, options, point, crossing)
+        columns |= {"auc": auc, "missing": study.missing, **extra.columns}
+        by_rule.append(_rule_table(study, point, columns, extra.remarks))
+    by_curve = np.arange(len(points) * len(curves)).reshape(len(points), -1).T.ravel()
+    return pa.concat_tables(by_rule).take(by_curve)
+
+
+def _rule_table(
+    study: Study, point: Point, columns: dict[str, Any], remarks: list[tuple[Array, str]]
+) -> pa.Table:
+    defined = study.curves.defined
+    found = ~np.isnan(point.cuts.key) & defined
+    notes = noted(study.notes(), defined & ~found, point.rule.unmet)
+    for where, remark in remarks:
+        notes = noted(notes, where & found, remark)
+    for name in columns.keys() - _CURVE_COLUMNS:
+        kind = pa.string() if name == "rule" else None
+        columns[name] = pa.array(columns[name], kind, mask=~found, from_pandas=True)
+    return study.table(np.arange(len(found)), columns | {"note": notes})
 
 
 def _game(options: ThresholdOptions) -> Game:
@@ -110,25 +105,26 @@ def _game(options: ThresholdOptions) -> Game:
     )
 
 
-def _rules(study: Study, options: ThresholdOptions) -> tuple[list[Rule], list[FixedCut | None]]:
-    prevalence = options.single_prevalence
-    floors: tuple[tuple[Any, Fraction], ...] = tuple(
-        (CRITERIA[m], least) for m, least in options.at_least
-    )
-    criteria = CRITERIA | {"minimax": _game(options).criterion}
+def _rules(
+    study: Study, options: ThresholdOptions, game: Game
+) -> list[tuple[Rule, FixedCut | None]]:
+    """Each rule, with its threshold if that was given and not searched for."""
+    prevalence, criteria = options.single_prevalence, CRITERIA | {"minimax": game.criterion}
+    floors = tuple((CRITERIA[metric], least) for metric, least in options.at_least)
     rules = [best_rule(name, Best(criteria[name], floors, prevalence)) for name in options.criteria]
     if options.fdr is not None:
         rules.append(fdr_rule(options.fdr))
     if options.grey_zone is not None:
         rules += grey_zone_rules(options.grey_zone, prevalence)
-    cuts, name = list(options.at), "fixed"
+    name, given = "fixed", options.at
     if study.saved is not None:
-        cuts, name = [FixedCut(study.saved.rule, float(study.saved.threshold))], "saved"
-    searched: list[FixedCut | None] = [None] * len(rules)
-    for cut in cuts:
-        keys, worth = cut.threshold * study.curves.signs, Best(criteria["minimax"]).value
-        rules.append(fixed_rule(name, keys, strict=cut.rule in ("<", ">"), value=worth))
-    return rules, [*searched, *cuts]
+        name, given = "saved", (FixedCut(study.saved.rule, float(study.saved.threshold)),)
+    signs, worth = study.curves.signs, Best(game.criterion).value
+    fixed = [
+        (fixed_rule(name, cut.threshold * signs, strict=cut.is_strict, value=worth), cut)
+        for cut in given
+    ]
+    return [*((rule, None) for rule in rules), *fixed]
 
 
 def _point_columns(
@@ -138,7 +134,7 @@ def _point_columns(
     keys, strict = cuts.key, cuts.called == 0
     if point.fixed:
         keys = point.fixed.threshold * curves.signs
-        strict = np.full(len(curves), point.fixed.rule in ("<", ">"))
+        strict = np.full(len(curves), point.fixed.is_strict)
     elif options.midpoint:
         after = following(cuts)
         beyond = after.total(list(curves.map(after.measure)), curves.positives, curves.negatives)
@@ -146,7 +142,7 @@ def _point_columns(
     table = Confusion(cuts, options.single_prevalence)
     return {
         "criterion": np.full(len(curves), point.rule.name, object),
-        "rule": RULES[2 * curves.lower + strict],
+        "rule": np.array(COMPARISONS, object)[comparison_codes(curves.lower, strict)],
         "threshold": keys * curves.signs + 0.0,
         "sensitivity": table.se,
         "specificity": table.sp,

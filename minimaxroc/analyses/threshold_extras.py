@@ -21,8 +21,16 @@ from minimaxroc.engine.inference import guaranteed_rate
 from minimaxroc.engine.rules import Rule, grey_fraction
 from minimaxroc.engine.shape import hull
 from minimaxroc.feedback import progress
-from minimaxroc.options.threshold import ThresholdOptions
+from minimaxroc.options.threshold import FixedCut, ThresholdOptions
 from minimaxroc.results import Array
+
+
+class Point(NamedTuple):
+    """A rule's cut on every curve."""
+
+    rule: Rule
+    cuts: Cuts
+    fixed: FixedCut | None
 
 
 class Extra(NamedTuple):
@@ -33,21 +41,17 @@ class Extra(NamedTuple):
 
 
 def extra_columns(
-    study: Study,
-    options: ThresholdOptions,
-    choices: Sequence[Cuts],
-    searched: Sequence[Rule | None],
-    game: Game,
+    study: Study, options: ThresholdOptions, points: Sequence[Point], game: Game
 ) -> list[Extra]:
-    """`searched` has the rule of each choice, or None where the cut was fixed."""
     shared = _solved_game(study, game) if options.mixed else {}
     if options.grey_zone is not None:
-        shared["grey_fraction"] = grey_fraction(choices[0], choices[1], options.single_prevalence)
-    extras = [Extra(dict(shared), []) for _ in choices]
+        rule_in, rule_out = (point.cuts for point in points)
+        shared["grey_fraction"] = grey_fraction(rule_in, rule_out, options.single_prevalence)
+    extras = [Extra(dict(shared), []) for _ in points]
     if options.intervals:
-        _add_intervals(study, options, choices, extras)
+        _add_intervals(study, options, points, extras)
     if options.bootstrap or options.cv:
-        _add_resampling(study, options, searched, extras)
+        _add_resampling(study, options, points, extras)
     return extras
 
 
@@ -68,7 +72,7 @@ def _solved_game(study: Study, game: Game) -> dict[str, Array]:
 
 
 def _add_intervals(
-    study: Study, options: ThresholdOptions, choices: Sequence[Cuts], extras: list[Extra]
+    study: Study, options: ThresholdOptions, points: Sequence[Point], extras: list[Extra]
 ) -> None:
     curves, weighted = study.curves, study.curves.tally.weighted
     sizes = curves.positives, curves.negatives
@@ -77,14 +81,12 @@ def _add_intervals(
         sizes = spread.positives, spread.negatives
     # Shared among the curves, so that the guarantee holds for the best of them too.
     alpha = (1 - options.confidence) / max(int(curves.defined.sum()), 1)
-    for cuts, (columns, remarks) in zip(choices, extras):
+    for (_, cuts, _), (columns, remarks) in zip(points, extras):
         table = Confusion(cuts)
-        floors = [
-            guaranteed_rate(rate, size, alpha) for rate, size in zip((table.se, table.sp), sizes)
-        ]
-        columns["guaranteed_accuracy"] = np.minimum(floors[0], floors[1]) + (
-            np.nan if weighted else 0
+        guarantee = np.minimum(
+            guaranteed_rate(table.se, sizes[0], alpha), guaranteed_rate(table.sp, sizes[1], alpha)
         )
+        columns["guaranteed_accuracy"] = np.where(weighted, np.nan, guarantee)
         columns["lr_positive"] = ratio(table.se, cuts.fpr)
         columns["lr_negative"] = ratio(ratio(table.fn, table.positives), table.sp)
         intervals = rate_intervals(cuts, sizes, options.single_prevalence, options.confidence)
@@ -94,21 +96,22 @@ def _add_intervals(
 
 
 def _add_resampling(
-    study: Study, options: ThresholdOptions, searched: Sequence[Rule | None], extras: list[Extra]
+    study: Study, options: ThresholdOptions, points: Sequence[Point], extras: list[Extra]
 ) -> None:
     curves = study.curves
-    limits, rates = np.full((2, len(searched), len(curves), 2), np.nan)
-    unmet = np.zeros((len(searched), len(curves)), bool)
+    limits, rates = np.full((2, len(points), len(curves), 2), np.nan)
+    unmet = np.zeros((len(points), len(curves)), bool)
+    searched = {index: point.rule for index, point in enumerate(points) if not point.fixed}
     with progress("Resampling", int(curves.defined.sum())) as advance:
         for segment in np.flatnonzero(curves.defined).tolist():
             sample = study.sample(segment)
-            for index, rule in enumerate(searched):
-                if rule and options.bootstrap:
+            for index, rule in searched.items():
+                if options.bootstrap:
                     stream = study.stream("bootstrap", segment)
                     keys = cut_replicates(sample, rule, options.bootstrap, stream, curves.workers)
                     limits[index, segment] = key_interval(keys, options.confidence)
                     unmet[index, segment] = np.isnan(keys[0]).any()
-                if rule and options.cv:
+                if options.cv:
                     stream = study.stream("cv", segment)
                     rates[index, segment] = cross_validated(
                         sample, rule, options.cv, stream, at_midpoint=options.midpoint
@@ -121,7 +124,9 @@ def _add_resampling(
             remarks.append((unmet[index], "some replicates have no such cut"))
         if options.cv:
             columns["cv_sensitivity"], columns["cv_specificity"] = rates[index].T
-        if searched[index] is None:
+        if index not in searched:
             remarks.append((curves.defined, "a fixed cut is not resampled"))
         elif options.cv:
-            remarks.append((np.isnan(rates[index, :, 0]), "too few rows to cross-validate"))
+            too_few = np.minimum(*curves.row_counts()) < 2
+            remarks.append((too_few, "too few rows to cross-validate"))
+            remarks.append((np.isnan(rates[index, :, 0]) & ~too_few, "some folds have no such cut"))

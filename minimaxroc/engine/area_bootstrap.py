@@ -1,10 +1,13 @@
 """Bootstrap replicates and intervals of areas."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from minimaxroc.engine.areas import Area
+from minimaxroc.engine.cuts import Cuts, repeated
+from minimaxroc.engine.inference import unseen_share
 from minimaxroc.engine.resampling import Sample, Stream, bootstrap
 from minimaxroc.parallel import Workers
 from minimaxroc.results import Array
@@ -17,7 +20,7 @@ def area_replicates(
     stream: Stream,
     workers: Workers,
 ) -> Array:
-    """Samples by areas by replicates. The samples are scores of the same rows, and share each draw."""
+    """Samples by areas by replicates. The samples are scores of the same rows, drawn together."""
     samples = [sample.for_areas() for sample in samples]
 
     def measure(amounts: list[Array]) -> Array:
@@ -35,6 +38,39 @@ def area_intervals(
     stream: Stream,
     workers: Workers,
 ) -> Array:
-    """A row for each area: its lower and upper limit."""
-    (values,) = area_replicates([sample], areas, replicates, stream, workers)
-    return np.asarray(np.quantile(values, [(1 - confidence) / 2, (1 + confidence) / 2], axis=1).T)
+    """A row for each area: its lower and upper limit.
+
+    Resampling cannot show rows of a kind that the sample missed, so on separated classes the
+    percentile interval is a point. What such rows could do is added to each margin, in quadrature.
+    """
+    (drawn,) = area_replicates([sample], areas, replicates, stream, workers)
+    percentiles = np.quantile(drawn, [(1 - confidence) / 2, (1 + confidence) / 2], axis=1).T
+    limits = []
+    for area, (low, high) in zip(areas, percentiles):
+        (value,), (fall, rise) = area.of(sample.curve), unseen_margins(sample, area, confidence)
+        below, above = np.hypot(max(value - low, 0), fall), np.hypot(max(high - value, 0), rise)
+        limits.append(np.clip([value - below, value + above], *_extremes(sample.curve, area)))
+    return np.array(limits)
+
+
+def unseen_margins(sample: Sample, area: Area, confidence: float) -> tuple[float, float]:
+    """How far the area falls, and rises, if an unseen share of one class ranks first or last."""
+    curve = sample.for_areas().curve
+    # A new step at each end of the curve holds the unseen rows.
+    seen = [np.pad(counts.astype(np.float64), 1, "edge") for counts in (curve.tp, curve.fp)]
+    curve = replace(curve, key=np.pad(curve.key, 1, "edge"))
+    steps = np.arange(len(curve))
+    tp, fp = versions = [np.tile(counts, (5, 1)) for counts in seen]
+    for side, (counts, units) in enumerate(zip(versions, sample.units)):
+        total, share = counts[0, -1], unseen_share(units.effective_rows, confidence)
+        for row, arrived in enumerate([steps > 0, steps == steps[-1]], 1 + 2 * side):
+            counts[row] += share * (total * arrived - counts[row])
+    value, *others = area.of(repeated(curve, tp, fp))
+    return max(value - min(others), 0), max(max(others) - value, 0)
+
+
+def _extremes(curve: Cuts, area: Area) -> Array:
+    """The areas of the worst and the best ranking of these classes."""
+    tp = np.array([[0, 0, 1], [0, 1, 1]]) * curve.positives
+    fp = np.array([[0, 1, 1], [0, 0, 1]]) * curve.negatives
+    return area.of(repeated(replace(curve, key=np.arange(3.0)), tp, fp))

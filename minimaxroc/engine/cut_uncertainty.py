@@ -1,4 +1,4 @@
-"""How far a chosen cut can be trusted: intervals, the bootstrap of its place, and cross-validation."""
+"""How far a chosen cut can be trusted: intervals, its bootstrap, and cross-validation."""
 
 import math
 from fractions import Fraction
@@ -22,11 +22,9 @@ def rate_intervals(
 ) -> dict[str, tuple[Array, Array]]:
     """`sizes` are the classes' effective sizes, which differ from their totals only by weights."""
     table, (positives, negatives) = Confusion(chosen), sizes
-    tp, fp = (
-        (table.se * positives, (1 - table.sp) * negatives)
-        if chosen.weighted
-        else (chosen.tp, chosen.fp)
-    )
+    tp, fp = chosen.tp, chosen.fp
+    if chosen.weighted:
+        tp, fp = table.se * positives, (1 - table.sp) * negatives
     fn, tn = positives - tp, negatives - fp
     intervals = {
         "sensitivity": clopper_pearson(tp, fn, confidence),
@@ -89,13 +87,14 @@ def cross_validated(
         training = sample.recount([side.weighed(side.counts - counts) for side, counts in held])
         test = sample.recount([side.weighed(counts) for side, counts in held])
         chosen = rule.choose(training)
-        keys = (
-            midpoint(chosen.key, following(chosen).choose(training).key)
-            if at_midpoint
-            else chosen.key
-        )
+        keys = chosen.key
+        if np.isnan(keys).any():
+            # Leaving out the folds where the rule fails would flatter it.
+            return math.nan, math.nan
+        if at_midpoint:
+            keys = midpoint(keys, following(chosen).choose(training).key)
         place = np.where(chosen.called > 0, sample.curve.key.searchsorted(keys, "right") - 1, 0)
         at = test.starts + place
-        found = np.stack([test.tp[at], test.positives, test.fp[at], test.negatives])
-        totals += found[:, ~np.isnan(keys)].sum(axis=1)
-    return float(ratio(totals[0], totals[1])), float(ratio(totals[3] - totals[2], totals[3]))
+        totals += np.sum([test.tp[at], test.positives, test.fp[at], test.negatives], axis=1)
+    tp, positives, fp, negatives = totals.tolist()
+    return tp / positives, (negatives - fp) / negatives

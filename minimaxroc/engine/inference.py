@@ -47,6 +47,11 @@ def clopper_pearson(hits: Array, misses: Array, confidence: float) -> tuple[Arra
     return np.where(defined, low, np.nan), np.where(defined, high, np.nan)
 
 
+def unseen_share(rows: Array | float, confidence: float) -> Array:
+    """The largest share of a class that so many rows could miss altogether: about 3 / rows."""
+    return np.asarray(-np.expm1(ratio(math.log(1 - confidence), rows)))
+
+
 def rate_ratio_interval(
     hits: Array, total: Array, other_hits: Array, other_total: Array, confidence: float
 ) -> tuple[Array, Array]:

@@ -46,6 +46,13 @@ class Units:
         return int(self.counts.sum())
 
     @cached_property
+    def effective_rows(self) -> float:
+        """Kish's effective size."""
+        if self.weights is None:
+            return self.rows
+        return float((self.counts @ self.weights) ** 2 / (self.counts @ self.weights**2))
+
+    @cached_property
     def _unit_of_row(self) -> Array | None:
         """None where units hold so many rows that drawing their counts directly is faster."""
         few = self.rows <= 16 * len(self.counts)

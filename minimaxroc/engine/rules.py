@@ -13,6 +13,13 @@ from minimaxroc.results import Array
 
 Chooser = Callable[[Cuts], Cuts]
 
+COMPARISONS = (">=", ">", "<=", "<")
+
+
+def comparison_codes(lower: Array, strict: Array) -> Array:
+    """Places in COMPARISONS."""
+    return np.asarray(2 * lower + strict, np.int8)
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -70,14 +77,10 @@ def grey_zone_rules(level: Fraction, prevalence: Fraction | None) -> list[Rule]:
     def rule(name: str, side: int) -> Rule:
         def settle(*choices: Cuts) -> Cuts:
             rule_in, rule_out, minimax = choices
-            own, overlap = (
-                choices[side],
-                ~np.isnan(rule_out.key) & (rule_in.called >= rule_out.called),
-            )
-            fields = (
-                np.where(overlap, getattr(minimax, f), getattr(own, f)) for f in ("key", "tp", "fp")
-            )
-            key, tp, fp = fields
+            own = choices[side]
+            overlap = ~np.isnan(rule_out.key) & (rule_in.called >= rule_out.called)
+            key = np.where(overlap, minimax.key, own.key)
+            tp, fp = np.where(overlap, [minimax.tp, minimax.fp], [own.tp, own.fp])
             return single_cuts(key, tp, fp, own.positives, own.negatives)
 
         choosers = (ruling_in, ruling_out, Best(CRITERIA["minimax"]))

@@ -64,9 +64,9 @@ class AreaOptions(Options):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class AucOptions(AreaOptions, StreamOptions):
-    ci: str = option(
-        "envelope", "The AUC's interval; delong agrees with pROC.", UNCERTAINTY,
-        choices=("envelope", "delong"))
+    ci: str | None = option(
+        None, "The AUC's interval: by default envelope, or any --bootstrap's. delong agrees with "
+        "pROC.", UNCERTAINTY, choices=("envelope", "delong"))
     bootstrap: int = bootstrap_option("An interval for every area, from N replicates.")
     sort: bool = option(False, "Put the highest AUC first.", RANKING)
     top: int | None = option(
@@ -81,9 +81,6 @@ class AucOptions(AreaOptions, StreamOptions):
     def check(self) -> None:
         super().check()
         self.at_most_one("partial_fpr", "partial_tpr")
-        self.at_most_one("ci", "bootstrap")
-        if self.bootstrap == 1:
-            raise UsageError("--bootstrap needs at least 2 replicates.")
 
 
 # fmt: off
@@ -105,8 +102,7 @@ class CompareOptions(AreaOptions, InputOptions):
             raise UsageError("compare tests one --metric at a time.")
         if self.metric != (Metric("auc"),):
             self.only_with(self.bootstrap, "--bootstrap N", "partial_fpr", "partial_tpr", "metric")
-        if self.bootstrap == 1:
-            raise UsageError("--bootstrap needs at least 2 replicates.")
         self.only_with(self.between, "--between, as it gives one score", "using")
-        self.only_with(not self.between, "one population, not --between", "total_positives")
-        self.only_with(not self.between, "one population, not --between", "total_negatives")
+        self.excludes("between", "total_positives", "total_negatives")
+        if self.between in self.by:
+            raise UsageError("--between and --by must name different columns.")

@@ -33,6 +33,10 @@ class FixedCut(NamedTuple):
     rule: str | None
     threshold: float
 
+    @property
+    def is_strict(self) -> bool:
+        return self.rule in ("<", ">")
+
 
 class Payoff(NamedTuple):
     tp: Fraction
@@ -69,8 +73,15 @@ def payoff(value: Any) -> Payoff:
     return utilities
 
 
+def replicates(value: Any) -> int:
+    number = parsers.whole(0, MAX_REPLICATES)(value)
+    if number == 1:
+        raise ValueError("at least 2 replicates are needed")
+    return number
+
+
 def bootstrap_option(help: str) -> Any:
-    return option(0, help, UNCERTAINTY, "N", parse=parsers.whole(0, MAX_REPLICATES))
+    return option(0, help, UNCERTAINTY, "N", parse=replicates)
 
 
 def confidence_option() -> Any:
@@ -144,8 +155,7 @@ class ThresholdOptions(StreamOptions):
         self.at_most_one("fdr", "weight")
         self._check_game()
         searches = self.criteria or self.given("fdr", "grey_zone")
-        self.only_with(searches, "a cut to search for, not a fixed one", "midpoint", "bootstrap")
-        self.only_with(searches, "a cut to search for, not a fixed one", "cv")
+        self.only_with(searches, "a cut to search for", "midpoint", "bootstrap", "cv")
         self.only_with(self.criteria, "a --criterion to constrain", "at_least")
         self.only_with(self.uses_confidence, "--intervals or --bootstrap", "confidence")
         if self.cv == 1:
@@ -167,7 +177,9 @@ class ThresholdOptions(StreamOptions):
                 "--cost-ratio needs --prevalence: when the prevalence can be anything, costs "
                 "cannot change the minimax cut. For utilities in your own units, use --payoff."
             )
-        plays = "minimax" in self.criteria or self.mixed
+        # A fixed cut's value is its worth in the game.
+        plays = "minimax" in self.criteria or self.given("mixed", "at", "using")
         self.only_with(plays, "the minimax criterion", "payoff", "cost_ratio")
-        if self.prevalence and self.prevalence.low < self.prevalence.high and not plays:
+        is_range = self.prevalence and self.single_prevalence is None
+        if is_range and not plays:
             raise UsageError("Only the minimax criterion takes a range; give one --prevalence.")
