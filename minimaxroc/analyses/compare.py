@@ -22,7 +22,7 @@ from minimaxroc.engine.inference import (
     student_quantile,
     two_sided_p,
 )
-from minimaxroc.errors import DataError
+from minimaxroc.errors import DataError, UsageError
 from minimaxroc.feedback import listed, notify, progress
 from minimaxroc.options.auc import CompareOptions
 from minimaxroc.results import Array, Result, result_table, unused_name
@@ -32,6 +32,8 @@ from minimaxroc.tables.classes import spelling
 
 def compare(job: Job, options: CompareOptions) -> Result:
     metric, area = next(iter((named_areas(options) or {"auc": AUC}).items()))
+    if options.between in options.by:
+        raise UsageError("--between and --by must name different columns.")
     if options.between:
         study = load_study(job, replace(options, by=(*options.by, options.between)))
         found = _between_groups(study, options, area)

@@ -104,5 +104,3 @@ class CompareOptions(AreaOptions, InputOptions):
             self.only_with(self.bootstrap, "--bootstrap N", "partial_fpr", "partial_tpr", "metric")
         self.only_with(self.between, "--between, as it gives one score", "using")
         self.excludes("between", "total_positives", "total_negatives")
-        if self.between in self.by:
-            raise UsageError("--between and --by must name different columns.")
