@@ -16,7 +16,7 @@ MAX_BYTES = 1 << 30
 Moderate = Annotated[float, Meta(ge=-1e100, le=1e100)]
 
 
-class Record(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class Record(Struct, frozen=True, forbid_unknown_fields=True):
     pass
 
 

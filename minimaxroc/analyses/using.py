@@ -10,7 +10,7 @@ from minimaxroc.errors import DataError, UsageError
 from minimaxroc.options.inputs import InputOptions
 from minimaxroc.parallel import Workers
 from minimaxroc.saved import MODEL_SCORE, Saved, SavedModel, SavedRule
-from minimaxroc.tables.cells import decoded
+from minimaxroc.tables.categories import category_names
 from minimaxroc.tables.reader import Contents, Reader, Rows
 from minimaxroc.tables.selection import Needs
 from minimaxroc.tables.table import Table
@@ -77,7 +77,7 @@ class ModelReader(Reader):
     def _in_order(self, rows: Rows) -> Iterator[np.ndarray]:
         for name in self._features:
             if name in self._scorer.model.levels:
-                values = decoded(self.categories[name].keys)
+                values = category_names(self.categories[name], self._options.na)
                 yield self._scorer.level_codes(name, values)[rows.keys[name]]
             else:
                 yield self.numbers_of(name, rows)

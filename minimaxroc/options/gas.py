@@ -1,7 +1,7 @@
 """The options of `gas-select`."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 from minimaxroc.errors import UsageError
@@ -118,6 +118,10 @@ class GasOptions(SearchOptions, InputOptions):
     scheduler: str | None = option(
         None, "Run folds, subsamples and permutations on this Dask scheduler.", RUN, "ADDRESS")
     # fmt: on
+
+    def search(self) -> SearchOptions:
+        """Without the tables and paths, which a cluster has no use for."""
+        return SearchOptions(**{field.name: getattr(self, field.name) for field in fields(SearchOptions)})
 
     def check(self) -> None:
         super().check()

@@ -1,0 +1,125 @@
+"""The features as a model sees them: filled, centred and scaled by the training rows alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from minimaxroc.parallel import SERIAL, Workers
+from minimaxroc.results import Array
+
+BLOCK_CELLS = 1 << 17
+NO_ROWS = np.empty(0, np.int64)
+
+
+@dataclass(frozen=True)
+class Features:
+    """`values` is columns by samples, NaN where missing. Feature i is columns starts[i] to
+    starts[i + 1]: one for a number, and one for each category but the first. The first `kept`
+    features are always in the model."""
+
+    values: Array
+    starts: Array
+    kept: int = 0
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def columns_of(self, features: Sequence[int]) -> list[int]:
+        return [c for i in features for c in range(self.starts[i], self.starts[i + 1])]
+
+    def select(self, features: Sequence[int]) -> "Features":
+        starts = np.append(0, np.cumsum(np.diff(self.starts)[list(features)]))
+        return Features(self.values[self.columns_of(features)], starts, self.kept)
+
+
+class Scaling(NamedTuple):
+    """An entry for each column."""
+
+    median: Array
+    centre: Array
+    scale: Array
+
+    def take(self, columns: Sequence[int] | Array | slice) -> "Scaling":
+        return Scaling(*(values[columns] for values in self))
+
+    def apply(self, values: Array) -> Array:
+        if (gaps := np.isnan(values)).any():
+            values = np.where(gaps, self.median[:, None], values)
+        scaled = values - self.centre[:, None]
+        scaled /= self.scale[:, None]
+        return np.asarray(scaled)
+
+
+class Design:
+    """The `training` rows come first, and any held-out rows after them.
+
+    `rough` is every column in single precision, for models that can screen candidates.
+    """
+
+    def __init__(
+        self,
+        features: Features,
+        labels: Array,
+        training: Array,
+        held_out: Array = NO_ROWS,
+        *,
+        rough: bool = False,
+        workers: Workers = SERIAL,
+    ) -> None:
+        self.features, self.rows = features, np.concatenate([training, held_out])
+        self.positive, self.held_positive = labels[training], labels[held_out]
+        width = len(features.values)
+        self.scaling = Scaling(np.full(width, np.nan), np.empty(width), np.empty(width))
+        self.varies = np.empty(width, bool)
+        self.rough = np.empty((width if rough else 0, len(self.rows)), np.float32)
+        self._is_whole = np.array_equal(self.rows, np.arange(features.values.shape[1]))
+        list(workers.map(self._measure, blocks_of(width, len(self.rows), BLOCK_CELLS)))
+
+    def _raw(self, columns: Sequence[int] | Array | slice) -> Array:
+        values = self.features.values[columns]
+        return values if self._is_whole else values.take(self.rows, axis=1)
+
+    def _measure(self, columns: slice) -> None:
+        values, size = self._raw(columns), len(self.positive)
+        if np.isnan(values).any():
+            self.scaling.median[columns] = median = medians(values[:, :size])
+            values = np.where(np.isnan(values), median[:, None], values)
+        training = values[:, :size]
+        span = training.max(axis=1) - training.min(axis=1)
+        self.varies[columns] = varies = span > 1e-300
+        self.scaling.centre[columns] = centre = training.mean(axis=1)
+        # In units of the span, the squares of tiny or huge values stay in range.
+        units = values - centre[:, None]
+        units *= (varies / np.where(varies, span, 1))[:, None]
+        spread = np.sqrt(np.einsum("ij,ij->i", units[:, :size], units[:, :size]) / size)
+        self.scaling.scale[columns] = np.where(varies, spread * span, 1)
+        if len(self.rough):
+            with np.errstate(over="ignore"):
+                self.rough[columns] = np.multiply(
+                    units, 1 / np.where(varies, spread, 1)[:, None], out=units
+                )
+
+    def scaled(self, columns: Sequence[int] | Array) -> Array:
+        """Columns that never vary in training are zero throughout."""
+        scaled = self.scaling.take(columns).apply(self._raw(columns))
+        scaled[~self.varies[columns]] = 0
+        return scaled
+
+    def full_scaling(self, columns: Sequence[int]) -> Scaling:
+        """With a median for every column, as new rows may have gaps where these had none."""
+        median = medians(self._raw(columns)[:, : len(self.positive)])
+        return self.scaling.take(columns)._replace(median=median)
+
+
+def medians(values: Array) -> Array:
+    """Of each row, without its NaNs; zero where there is nothing else."""
+    ordered = np.sort(values, axis=1)
+    present, rows = np.count_nonzero(~np.isnan(ordered), axis=1), np.arange(len(values))
+    return np.nan_to_num(ordered[rows, (present - 1) // 2] / 2 + ordered[rows, present // 2] / 2)
+
+
+def blocks_of(count: int, cells_each: int, cells: int) -> list[slice]:
+    step = max(1, cells // cells_each)
+    return [slice(start, start + step) for start in range(0, count, step)]

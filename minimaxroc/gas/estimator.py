@@ -1,0 +1,116 @@
+"""GAS as a scikit-learn classifier and feature selector."""
+
+from dataclasses import fields
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.multiclass import check_classification_targets, type_of_target
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
+from threadpoolctl import threadpool_limits
+
+from minimaxroc.engine.resampling import Stream
+from minimaxroc.gas.design import Features
+from minimaxroc.gas.folds import Samples
+from minimaxroc.gas.problem import LocalPool, Problem
+from minimaxroc.gas.selection import select
+from minimaxroc.options.gas import DEFAULT_FEATURES, SearchOptions
+from minimaxroc.parallel import thread_workers
+from minimaxroc.results import Array
+
+_CHECKS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
+
+
+class GasClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):  # type: ignore[misc]
+    """Selects features by Greedy AUC Stepwise, and calls at the minimax threshold.
+
+    The parameters are the options of `gas-select`. `model` may also be any scikit-learn
+    classifier, and `kernel` a function. The second of `classes_` is the positive one.
+
+    After `fit`, `selected_` has the chosen columns in order, `train_auc_` the training AUC after
+    each, `threshold_` the cut on the model's own scale, and `stop_` why the search ended.
+    """
+
+    def __init__(
+        self,
+        max_features: int | str = DEFAULT_FEATURES,
+        *,
+        model: Any = "logistic",
+        objective: str | None = None,
+        max_backtracks: int = 20,
+        fill: bool = False,
+        stable: int = 0,
+        ridge: float | None = None,
+        kernel: Any = None,
+        cost: float = 1.0,
+        gamma: float | None = None,
+        degree: int = 3,
+        seed: int = 0,
+        threads: int | None = None,
+    ) -> None:
+        self.max_features, self.model, self.objective = max_features, model, objective
+        self.max_backtracks, self.fill, self.stable = max_backtracks, fill, stable
+        self.ridge, self.kernel, self.cost, self.gamma, self.degree = (
+            ridge,
+            kernel,
+            cost,
+            gamma,
+            degree,
+        )
+        self.seed, self.threads = seed, threads
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Rows that share a value of `groups` stay together in any inner fold or subsample."""
+        options = SearchOptions(**{f.name: getattr(self, f.name) for f in fields(SearchOptions)})
+        X, y = validate_data(self, X, y, **_CHECKS)
+        check_classification_targets(y)
+        check_consistent_length(y, groups)
+        if type_of_target(y) != "binary":
+            raise ValueError("Only binary classification is supported.")
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise ValueError("y has one class, and two are needed.")
+        problem = Problem(Features(np.ascontiguousarray(X.T), np.arange(X.shape[1] + 1)), options)
+        samples = Samples.of(codes == 1, None if groups is None else np.asarray(groups))
+        with threadpool_limits(1, "blas"), thread_workers(self.threads) as workers:
+            selection = select(LocalPool(problem, workers), samples, Stream((options.seed,)))
+        self.panel_, self.stop_ = selection.panel(), selection.outcome.stop
+        self.selected_, self.threshold_ = (
+            np.array(self.panel_.columns, np.intp),
+            self.panel_.threshold,
+        )
+        self.train_auc_ = np.array([node.auc for node in selection.outcome.path[1:]])
+        return self
+
+    def decision_function(self, X: Any) -> Array:
+        """The model's score less the threshold."""
+        check_is_fitted(self)
+        scores = self.panel_.scores(
+            validate_data(self, X, reset=False, **_CHECKS).T[self.selected_]
+        )
+        # A model that calls nothing has an infinite threshold.
+        return (
+            scores - self.threshold_ if np.isfinite(self.threshold_) else np.full(len(scores), -1.0)
+        )
+
+    def predict(self, X: Any) -> Array:
+        calls = self.decision_function(X) >= 0
+        return np.asarray(self.classes_[calls.astype(np.intp)])
+
+    @available_if(lambda self: self.model == "logistic")  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Any) -> Array:
+        """At the prevalence for which the minimax threshold is a probability of one half."""
+        positive = (1 + np.tanh(self.decision_function(X) / 2)) / 2
+        return np.column_stack([1 - positive, positive])
+
+    def _get_support_mask(self) -> Array:
+        check_is_fitted(self)
+        return np.isin(np.arange(self.n_features_in_), self.selected_)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        tags.input_tags.allow_nan = True
+        return tags

@@ -1,0 +1,93 @@
+"""A selection problem, and the places where its many searches can run."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
+
+from minimaxroc.engine.resampling import Stream
+from minimaxroc.gas.design import Features
+from minimaxroc.gas.folds import Samples
+from minimaxroc.gas.judge import Judge
+from minimaxroc.gas.logistic import Logistic
+from minimaxroc.gas.model import Model
+from minimaxroc.gas.objectives import OBJECTIVES
+from minimaxroc.options.gas import DEFAULT_FEATURES, SearchOptions
+from minimaxroc.parallel import SERIAL, Workers
+
+Task = TypeVar("Task")
+Answer = TypeVar("Answer")
+
+# A search of fewer cells than this has too few blocks to share among threads.
+LEAST_SHARED_CELLS = 1 << 21
+
+
+@dataclass(frozen=True)
+class Problem:
+    features: Features
+    options: SearchOptions
+
+    @property
+    def most(self) -> int:
+        asked = self.options.max_features
+        return DEFAULT_FEATURES if asked == "auto" else int(asked)
+
+    @property
+    def objective(self) -> str:
+        """By default the training AUC, unless the model is so supple that it says little."""
+        options = self.options
+        if isinstance(options.model, str):
+            is_linear = options.kernel in (None, "linear")
+        else:
+            is_linear = any(
+                "LinearClassifier" in kind.__name__ for kind in type(options.model).__mro__
+            )
+        return options.objective or ("auc" if is_linear else "cv-auc")
+
+    def model(self) -> Model:
+        options = self.options
+        if options.model == "logistic":
+            return Logistic(1.0 if options.ridge is None else options.ridge)
+        if options.model == "svm":
+            from minimaxroc.gas.kernels import Kernel
+            from minimaxroc.gas.svm import Svm
+
+            return Svm(
+                Kernel(options.kernel or "linear", options.gamma, options.degree), options.cost
+            )
+        from minimaxroc.gas.foreign import Foreign
+
+        return Foreign(options.model, options.seed)
+
+    def judge(self, samples: Samples, stream: Stream, workers: Workers) -> Judge:
+        return Judge(
+            self.features, samples, self.model(), OBJECTIVES[self.objective], stream, workers
+        )
+
+
+class Pool(Protocol):
+    """Runs tasks on one problem. `workers` are for the blocks of a search that runs here."""
+
+    @property
+    def problem(self) -> Problem: ...
+
+    @property
+    def workers(self) -> Workers: ...
+
+    def map(
+        self, work: "Callable[[Pool, Task], Answer]", tasks: Iterable[Task]
+    ) -> Iterator[Answer]: ...
+
+
+@dataclass(frozen=True)
+class LocalPool:
+    problem: Problem
+    workers: Workers = SERIAL
+
+    def map(self, work: Callable[[Pool, Any], Answer], tasks: Iterable[Any]) -> Iterator[Answer]:
+        if (
+            self.problem.features.values.size >= LEAST_SHARED_CELLS
+            and not self.problem.options.stable
+        ):
+            return (work(self, task) for task in tasks)
+        alone = LocalPool(self.problem)
+        return self.workers.map(lambda task: work(alone, task), tasks)

@@ -1,0 +1,81 @@
+"""Greedy AUC Stepwise: forward selection that undoes its steps at a dead end."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from minimaxroc.gas.judge import Judge, Node, least_loss
+
+
+class Move(NamedTuple):
+    """After an `undo`, the merit is that of the model gone back to."""
+
+    action: str
+    feature: int
+    size: int
+    merit: float
+
+
+@dataclass
+class Outcome:
+    """`path` leads from the root to the result. `best[k]` is the best met of at most k features."""
+
+    path: list[Node]
+    best: list[Node]
+    stop: str
+    moves: list[Move] = field(default_factory=list)
+
+
+def search(
+    judge: Judge, most: int, backtracks: int, stepped: Callable[[], None] = lambda: None
+) -> Outcome:
+    path, near = [judge.root()], judge.objective.near
+    outcome = Outcome(list(path), path * (most + 1), "")
+    rankings, entered = [judge.improvements(path[0])], set()
+    while not outcome.stop:
+        node = path[-1]
+        fresh = (f for f in rankings[-1] if frozenset((*node.features, f)) not in entered)
+        if len(path) > most:
+            outcome.stop = "complete"
+        elif judge.is_perfect(node):
+            outcome.stop = "perfect"
+        elif (feature := next(fresh, None)) is not None:
+            node, size = judge.extended(node, feature), len(path)
+            entered.add(frozenset(node.features))
+            path.append(node)
+            rankings.append(judge.improvements(node))
+            outcome.moves.append(Move("add", feature, size, node.merit))
+            for limit in range(size, most + 1):
+                held = outcome.best[limit]
+                is_smaller = len(node.features) < len(held.features)
+                if node.merit > held.merit + near or (
+                    is_smaller and node.merit >= held.merit - near
+                ):
+                    outcome.best[limit] = node
+            if outcome.best[most] is node:
+                outcome.path = list(path)
+            stepped()
+        elif len(path) == 1:
+            outcome.stop = "exhausted"
+        elif backtracks == 0:
+            outcome.stop = "budget"
+        else:
+            backtracks -= 1
+            del path[-1], rankings[-1]
+            outcome.moves.append(Move("undo", node.features[-1], len(path) - 1, path[-1].merit))
+    return outcome
+
+
+def fill(judge: Judge, outcome: Outcome, most: int) -> None:
+    """Goes on to `most` features by the model's own loss."""
+    while len(outcome.path) <= most and len(candidates := judge.unused(outcome.path[-1])):
+        losses = judge.exact(outcome.path[-1], candidates)[1]
+        append(judge, outcome, int(candidates[least_loss(candidates, losses)]), "fill")
+
+
+def append(judge: Judge, outcome: Outcome, feature: int, action: str) -> None:
+    """Adds a feature to the result, whether or not it improves the objective."""
+    node, size = judge.extended(outcome.path[-1], feature), len(outcome.path)
+    outcome.path.append(node)
+    outcome.best[size:] = [node] * len(outcome.best[size:])
+    outcome.moves.append(Move(action, feature, size, node.merit))

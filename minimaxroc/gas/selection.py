@@ -1,0 +1,104 @@
+"""Choosing a panel from some samples, and trying it on others. Whatever is chosen from the data
+is chosen in `select`, so a fold that calls it repeats all of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from minimaxroc.engine.resampling import Stream
+from minimaxroc.gas.folds import Samples
+from minimaxroc.gas.judge import INNER_FOLDS, Judge
+from minimaxroc.gas.objectives import auc_of
+from minimaxroc.gas.panel import Panel
+from minimaxroc.gas.problem import Pool
+from minimaxroc.gas.search import Outcome, fill, search
+from minimaxroc.gas.stable import voted
+from minimaxroc.results import Array
+
+
+class Selection(NamedTuple):
+    judge: Judge
+    outcome: Outcome
+
+    def panel(self) -> Panel:
+        return Panel.of(self.outcome.path[-1], self.judge.design)
+
+
+@dataclass(frozen=True)
+class Fold:
+    """With a size, the fold selects that many features, whatever the options say."""
+
+    training: Samples
+    held_out: Array
+    stream: Stream
+    size: int | None = None
+
+
+@dataclass(frozen=True)
+class Tested:
+    """`rates[k]` is the held-out AUC, sensitivity and specificity of the best panel of at most k
+    features. The last entry, like the rest of the fields, is for the panel that the fold returned."""
+
+    rates: Array
+    features: tuple[int, ...]
+    rows: Array
+    scores: Array
+    calls: Array
+
+
+def select(
+    pool: Pool,
+    samples: Samples,
+    stream: Stream,
+    size: int | None = None,
+    stepped: Callable[[], None] = lambda: None,
+) -> Selection:
+    problem, options = pool.problem, pool.problem.options
+    if size is None:
+        size = (
+            _enough_features(pool, samples, stream)
+            if options.max_features == "auto"
+            else problem.most
+        )
+    if options.stable:
+        return Selection(*voted(pool, samples, stream, size))
+    judge = problem.judge(samples, stream, pool.workers)
+    outcome = search(judge, size, options.max_backtracks, stepped)
+    if options.fill:
+        fill(judge, outcome, size)
+    return Selection(judge, outcome)
+
+
+def try_fold(pool: Pool, fold: Fold) -> Tested:
+    judge, outcome = select(pool, fold.training, fold.stream, fold.size)
+    positive, rates, previous = fold.training.labels[fold.held_out], [], None
+    for size in range(pool.problem.most + 1):
+        node = outcome.best[min(size, len(outcome.best) - 1)]
+        if node is not previous:
+            panel, previous = Panel.of(node, judge.design), node
+            scores = panel.scores(judge.features.values[np.ix_(panel.columns, fold.held_out)])
+            calls = scores >= panel.threshold
+            found = (
+                auc_of(scores[None], positive)[0],
+                calls[positive].mean(),
+                (~calls[~positive]).mean(),
+            )
+        rates.append(found)
+    return Tested(np.array(rates), node.features, fold.held_out, scores, calls)
+
+
+def _enough_features(pool: Pool, samples: Samples, stream: Stream) -> int:
+    """The fewest whose held-out AUC is within one standard error of the best."""
+    stream, most = stream.branch("size"), pool.problem.most
+    splits = enumerate(samples.folds(INNER_FOLDS, stream))
+    folds = [
+        Fold(training, held, stream.branch(number), most) for number, (training, held) in splits
+    ]
+    if not folds:
+        return 1
+    aucs = np.array([tested.rates[1:, 0] for tested in pool.map(try_fold, folds)])
+    means = aucs.mean(axis=0)
+    error = aucs[:, means.argmax()].std(ddof=1) / np.sqrt(len(folds))
+    return 1 + int(np.argmax(means >= means.max() - error - 1e-12))

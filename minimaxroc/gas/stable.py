@@ -1,0 +1,2 @@
+def voted(pool, samples, stream, size):
+    raise NotImplementedError
