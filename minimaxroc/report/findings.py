@@ -1,0 +1,106 @@
+"""What there is to show. The analyses fill it in; every view in this package only reads it."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+from msgspec.structs import asdict
+
+from minimaxroc.options.threshold import ThresholdOptions
+from minimaxroc.results import Array, Classes
+from minimaxroc.saved import Saved, SavedModel
+
+Row = dict[str, Any]
+
+
+class Stops(NamedTuple):
+    """Real cuts of a curve, strictest first. A threshold of NaN closes it with unscored rows."""
+
+    threshold: Array
+    tp: Array
+    fp: Array
+    sensitivity: Array
+    specificity: Array
+    precision: Array
+
+
+class Mark(NamedTuple):
+    """A named cut. Its threshold may lie between two scores, and calls the rows of its stop."""
+
+    name: str
+    rule: str
+    threshold: float
+    stop: int
+
+
+class Histogram(NamedTuple):
+    """Each class's share in each bin.
+
+    With `piled`, the end bins also hold what lies beyond; with `discrete`, a bin holds one score.
+    """
+
+    edges: Array
+    positives: Array
+    negatives: Array
+    log: bool
+    piled: bool
+    discrete: bool
+
+
+@dataclass(frozen=True)
+class Curve:
+    """`chosen` are the cuts that were asked for, and `rivals` those that they are set against."""
+
+    name: str
+    score: str
+    lower: bool
+    positives: float
+    negatives: float
+    auc: float
+    stops: Stops
+    every_cut: bool
+    chosen: list[Mark]
+    rivals: list[Mark]
+    histogram: Histogram
+
+    @property
+    def prevalence(self) -> float:
+        return self.positives / (self.positives + self.negatives)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One score in one group: its row of `auc`, and its row of `threshold` for each rule."""
+
+    name: str
+    area: Row
+    points: list[Row]
+
+
+@dataclass(frozen=True)
+class Findings:
+    """`ranking` holds the best of the tables' entries, best first; the first few have `curves`."""
+
+    thresholds: pa.Table
+    areas: pa.Table
+    ranking: list[Entry]
+    curves: list[Curve]
+    comparisons: list[Row]
+    not_compared: str | None
+    classes: Classes
+    left_out: tuple[str, ...]
+    options: ThresholdOptions
+    saved: Saved | None
+    command: str
+
+    @property
+    def total(self) -> int:
+        return len(self.areas)
+
+    @property
+    def model(self) -> SavedModel | None:
+        return self.saved if isinstance(self.saved, SavedModel) else None
+
+    @property
+    def steps(self) -> list[Row]:
+        return [asdict(step) for step in self.model.steps] if self.model else []

@@ -1,0 +1,61 @@
+"""How numbers are written for a reader. page.js writes those that move in the same way."""
+
+import math
+
+from minimaxroc.feedback import printable, shortened
+
+UNDEFINED = "NA"
+SIGNS = {">=": "≥", ">": ">", "<=": "≤", "<": "<"}
+
+
+def exact(value: float | None) -> str:
+    """A threshold is never rounded: it reads back as the same double."""
+    return UNDEFINED if value is None else repr(float(value)).removesuffix(".0")
+
+
+def percent(share: float | None, *, down: bool = False) -> str:
+    """To one decimal, or to as many as keep it from reading as all or none."""
+    if share is None:
+        return UNDEFINED
+    tail = min(share, 1 - share)
+    places = 1 if tail <= 0 or tail >= 0.001 else min(-math.floor(math.log10(tail)) - 1, 12)
+    units = math.floor(share * 10 ** (places + 2) + (1e-9 if down else 0.5))
+    return f"{units / 10**places:.{places}f}%"
+
+
+def short_percent(share: float) -> str:
+    return f"{100 * share:.10g}%"
+
+
+def amount(value: float) -> str:
+    """A count, or a sum of weights."""
+    return f"{value:,.0f}" if value % 1 == 0 or value >= 1e5 else f"{value:,.6g}"
+
+
+def decimal(value: float | None) -> str:
+    """An area, or a difference of two."""
+    if value is None:
+        return UNDEFINED
+    return ">0.999" if 0.9995 <= value < 1 else f"{value:.3f}"
+
+
+def significant(value: float | None) -> str:
+    if value is None:
+        return UNDEFINED
+    return f"{value:,.0f}" if 999 <= abs(value) < 1e7 else f"{value:.3g}"
+
+
+def p_value(value: float | None) -> str:
+    if value is None:
+        return UNDEFINED
+    return f"{value:.2g}" if value > 1e-300 else "<1e-300"
+
+
+def cut(rule: str, threshold: float) -> str:
+    return f"{SIGNS[rule]} {exact(threshold)}"
+
+
+def label(text: str, most: int = 80) -> str:
+    """A name from the user's file, on one line. A long one keeps its end, where names differ."""
+    text = printable(text).replace("\n", " ")
+    return text if len(text) <= most else shortened(text, most - most // 3) + text[-(most // 3) :]
