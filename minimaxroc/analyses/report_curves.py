@@ -10,13 +10,13 @@ from minimaxroc.analyses.study import Study
 from minimaxroc.engine.arrays import ratio
 from minimaxroc.engine.criteria import CRITERIA, Best, Confusion
 from minimaxroc.engine.cuts import Cuts, join
-from minimaxroc.engine.shape import on_grid
+from minimaxroc.engine.shape import on_grid, simplified
 from minimaxroc.errors import DataError
-from minimaxroc.report.findings import Curve, Mark, Row, Stops
+from minimaxroc.report.findings import Curve, Mark, Row, Stops, rule_at
 from minimaxroc.results import Array
 
 MOST_CURVES, BEST_FEW = 10, 6
-MOST_STOPS = 1000
+MOST_STOPS, MOST_IN_OUTLINE = 1000, 500
 RIVALS = ("minimax", "youden", "accuracy")
 
 
@@ -62,6 +62,7 @@ def drawn_curve(study: Study, segment: int, auc: float, points: Sequence[Row] = 
     blocks, sizes = curves.scan(thinned, len)
     cuts = thinned(join(blocks).without_repeats())
     stops, places = _stops(cuts, sign), landmarks(cuts)
+    outline = simplified(cuts, np.isin(np.arange(len(cuts)), places), MOST_IN_OUTLINE)
     return Curve(
         name=study.name(segment),
         score=study.scores[segment // study.group_count],
@@ -71,12 +72,13 @@ def drawn_curve(study: Study, segment: int, auc: float, points: Sequence[Row] = 
         auc=auc,
         stops=stops,
         every_cut=len(cuts) == sum(sizes) - len(sizes) + 1,
+        outline=cuts.called.searchsorted(outline.called),
         chosen=[
             Mark(point["criterion"], point["rule"], point["threshold"], stop)
             for point, stop in zip(points, places)
         ],
         rivals=[
-            Mark(name, "><"[lower] + "=" * (stop > 0), float(stops.threshold[stop]), stop)
+            Mark(name, rule_at(stop, lower=lower), float(stops.threshold[stop]), stop)
             for name, stop in zip(rivals, places[len(points) :])
         ],
         histogram=histogram(curves, stops),

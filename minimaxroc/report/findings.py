@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 from msgspec.structs import asdict
 
+from minimaxroc.engine.rules import COMPARISONS
 from minimaxroc.options.threshold import ThresholdOptions
 from minimaxroc.results import Array, Classes
 from minimaxroc.saved import Saved, SavedModel
@@ -22,6 +23,11 @@ class Stops(NamedTuple):
     sensitivity: Array
     specificity: Array
     precision: Array
+
+
+def rule_at(stop: int, *, lower: bool) -> str:
+    """The first stop calls nothing, not even an infinite score."""
+    return COMPARISONS[2 * lower + (stop == 0)]
 
 
 class Mark(NamedTuple):
@@ -49,7 +55,10 @@ class Histogram(NamedTuple):
 
 @dataclass(frozen=True)
 class Curve:
-    """`chosen` are the cuts that were asked for, and `rivals` those that they are set against."""
+    """`chosen` are the cuts that were asked for, and `rivals` those that they are set against.
+
+    `outline` picks the few stops that hold the curve's shape.
+    """
 
     name: str
     score: str
@@ -59,6 +68,7 @@ class Curve:
     auc: float
     stops: Stops
     every_cut: bool
+    outline: Array
     chosen: list[Mark]
     rivals: list[Mark]
     histogram: Histogram

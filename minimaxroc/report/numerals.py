@@ -59,3 +59,6 @@ def label(text: str, most: int = 80) -> str:
     """A name from the user's file, on one line. A long one keeps its end, where names differ."""
     text = printable(text).replace("\n", " ")
     return text if len(text) <= most else shortened(text, most - most // 3) + text[-(most // 3) :]
+
+
+WRITERS = (amount, cut, decimal, label, p_value, percent, short_percent, significant)

@@ -1,12 +1,15 @@
 """The findings in words, for a reader who has five minutes and has not read the paper."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
+from minimaxroc.feedback import listed
 from minimaxroc.options.parsers import Range
 from minimaxroc.report import numerals
-from minimaxroc.report.findings import Findings, Row
-from minimaxroc.report.numerals import exact, percent, short_percent, significant
+from minimaxroc.report.findings import Curve, Entry, Findings, Row
+from minimaxroc.report.numerals import decimal, exact, percent, short_percent, significant
 from minimaxroc.results import Classes
 
 _NAMES = {
@@ -27,6 +30,28 @@ _AIMS = {
     "ppv": "has the highest positive predictive value",
     "npv": "has the highest negative predictive value",
 }
+Writer = Callable[[float | None], str]
+_ALWAYS: list[tuple[str, str, Writer]] = [
+    ("sensitivity", "Sensitivity", percent),
+    ("specificity", "Specificity", percent),
+    ("ppv", "Positive predictive value", percent),
+    ("npv", "Negative predictive value", percent),
+    ("lr_positive", "Likelihood ratio of a positive call", significant),
+    ("lr_negative", "Likelihood ratio of a negative call", significant),
+    ("worst_case_accuracy", "Accuracy at the worst prevalence", percent),
+    ("guaranteed_accuracy", "Accuracy guaranteed on new cases", partial(percent, down=True)),
+    ("minimax_accuracy", "Accuracy where the curve meets the diagonal", percent),
+]
+_ON_REQUEST: list[tuple[str, str, Writer]] = [
+    ("cv_sensitivity", "Cross-validated sensitivity", percent),
+    ("cv_specificity", "Cross-validated specificity", percent),
+    ("grey_fraction", "Cases in the grey zone", percent),
+    ("mixed_value", "Value of the best mix of two cuts", significant),
+    ("mixed_strict", "The mix's strict threshold", exact),
+    ("mixed_loose", "The mix's loose threshold", exact),
+    ("mixed_probability", "Chance of using the loose one", percent),
+    ("nature_prevalence", "Least favourable prevalence", percent),
+]
 _PLAIN_CLASSES = {"1", "0", "-1", "2", "true", "false", "yes", "no", "t", "f", "y", "n", "+", "-"}
 
 
@@ -60,7 +85,7 @@ def class_names(classes: Classes) -> tuple[str, str]:
     return named(classes.positive, "positive"), named(classes.negative, "negative")
 
 
-def interval(row: Row, name: str, write: Callable[[float | None], str] = percent) -> str:
+def interval(row: Row, name: str, write: Writer = percent) -> str:
     low, high = row.get(f"{name}_low"), row.get(f"{name}_high")
     return "" if low is None or high is None else f"{write(low)} to {write(high)}"
 
@@ -110,7 +135,7 @@ def _narrowed_game(findings: Findings) -> str:
 def answer(point: Row, findings: Findings) -> Answer:
     score, level = numerals.label(point["score"]), short_percent(findings.options.confidence)
     if point["threshold"] is None:
-        return Answer("No threshold for", score, f"{point['note'].capitalize()}.", "", "")
+        return Answer("No threshold for", score, f"The reason: {point['note']}.", "", "")
     positive, negative = class_names(findings.classes)
     performance = (
         f"This finds {percent(point['sensitivity'])} of the {positive} cases (sensitivity; "
@@ -128,68 +153,84 @@ def answer(point: Row, findings: Findings) -> Answer:
 
 
 def _guarantee(point: Row, level: str) -> str:
-    here = (
-        f"Whatever the prevalence, at least {percent(point['worst_case_accuracy'])} "
-        "of its calls are right on these data"
-    )
+    here = f"Even at the worst prevalence, {percent(point['worst_case_accuracy'])} of its calls"
+    here += " would be right on these data"
     floor = point["guaranteed_accuracy"]
     if floor is None:
         return f"{here}. With weighted rows, nothing is guaranteed for new cases."
     if floor == 0:
         return f"{here}, which is too little evidence to guarantee anything for new cases."
     return (
-        f"{here}, and with {level} confidence at least {percent(floor, down=True)} "
-        "on new cases from the same population."
+        f"{here}. On new cases like these, at least {percent(floor, down=True)} is guaranteed "
+        f"at any prevalence, with {level} confidence."
     )
 
 
 def measures(point: Row) -> list[Measure]:
-    """Every number of a row of `threshold`, named in full."""
-    if point["threshold"] is None:
-        return [Measure("Threshold", numerals.UNDEFINED)]
-    rule = numerals.cut(point["rule"], point["threshold"])
-    found = [Measure("Threshold", rule, interval(point, "threshold", exact))]
-    return found + [
+    """The numbers of a row of `threshold`, named in full."""
+    found = point["threshold"] is not None
+    rule = numerals.cut(point["rule"], point["threshold"]) if found else numerals.UNDEFINED
+    return [Measure("Threshold", rule), *_measured(point, _ALWAYS), *extras(point)]
+
+
+def extras(point: Row) -> list[Measure]:
+    """Those that only an option adds."""
+    limits = interval(point, "threshold", exact) or numerals.UNDEFINED
+    resampled = [Measure("Bootstrap interval of the threshold", limits)]
+    return resampled * ("threshold_low" in point) + _measured(point, _ON_REQUEST)
+
+
+def _measured(point: Row, columns: Sequence[tuple[str, str, Writer]]) -> list[Measure]:
+    return [
         Measure(name, write(point[column]), interval(point, column, write))
-        for column, name, write in _MEASURES
+        for column, name, write in columns
         if column in point
     ]
 
 
-_MEASURES: list[tuple[str, str, Callable[[float | None], str]]] = [
-    ("sensitivity", "Sensitivity", percent),
-    ("specificity", "Specificity", percent),
-    ("ppv", "Positive predictive value", percent),
-    ("npv", "Negative predictive value", percent),
-    ("lr_positive", "Likelihood ratio, positive call", significant),
-    ("lr_negative", "Likelihood ratio, negative call", significant),
-    ("worst_case_accuracy", "Accuracy at the worst prevalence", percent),
-    ("guaranteed_accuracy", "Guaranteed on new cases", lambda share: percent(share, down=True)),
-    ("minimax_accuracy", "Where the curve meets the diagonal", percent),
-    ("cv_sensitivity", "Cross-validated sensitivity", percent),
-    ("cv_specificity", "Cross-validated specificity", percent),
-    ("grey_fraction", "Cases in the grey zone", percent),
-    ("mixed_value", "Value of the best mix of two cuts", significant),
-    ("mixed_strict", "Its strict threshold", exact),
-    ("mixed_loose", "Its loose threshold", exact),
-    ("mixed_probability", "Chance of using the loose one", percent),
-    ("nature_prevalence", "Least favourable prevalence", percent),
-]
+def predictive_basis(curve: Curve, findings: Findings) -> str:
+    given = findings.options.single_prevalence
+    if given is None:
+        return f"Predictive values are at this table's prevalence, {percent(curve.prevalence)}."
+    return f"Predictive values are at a prevalence of {short_percent(float(given))}."
 
 
-def predictive_basis(findings: Findings) -> str:
-    prevalence = findings.options.single_prevalence
-    if prevalence is None:
-        return "Predictive values are at this table's prevalence."
-    return f"Predictive values are at a prevalence of {short_percent(float(prevalence))}."
-
-
-def selection(findings: Findings) -> str:
-    """Says that the headline is the best of several, and how many of them are shown."""
-    total, listed, drawn = findings.total, len(findings.ranking), len(findings.curves)
+def selection(findings: Findings, *, drawn: int, rows: int) -> str:
+    total = findings.total
     text = f"{total:,} curves, ranked by AUC."
     if drawn < total:
-        text += f" The best {drawn} are drawn" + (
-            f" and {listed} listed." if listed < total else "."
-        )
-    return f"{text} The winner of many owes something to luck; only the guarantee allows for that."
+        text += f" The best {drawn} are drawn" if drawn > 1 else " The best is drawn"
+        text += f", and the best {rows} listed." if rows < total else "."
+    return f"{text} The winner owes something to luck, which only the guarantee allows for."
+
+
+def validation(findings: Findings) -> str:
+    """How a saved model's promise compares with its result here."""
+    assert findings.model is not None
+    text = f"The model: {findings.model.method.rstrip('.')}."
+    for last in findings.steps[-1:]:
+        text += f" Its AUC was {decimal(last['train_auc'])} on the cases that it was fitted to"
+        if last["cv_auc"] is not None:
+            text += f" and {decimal(last['cv_auc'])} on those held out"
+        text += "."
+    if findings.total == 1:
+        text += f" On this table it is {decimal(findings.curves[0].auc)}."
+    return f"{text} These results hold only if this table's cases played no part in the fitting."
+
+
+def notes(entries: Sequence[Entry], total: int) -> list[str]:
+    """Each distinct note once, with the entries that have it."""
+    owners: dict[str, dict[str, None]] = {}
+    for entry in entries:
+        for row in entry.area, *entry.points:
+            for note in filter(None, re.split("; (?!see )", row["note"] or "")):
+                owners.setdefault(note, {})[entry.name] = None
+    return [
+        note[0].upper() + note[1:] + f" ({listed(list(names), 6)})" * (len(names) < total) + "."
+        for note, names in owners.items()
+    ]
+
+
+def left_out(findings: Findings, most: int) -> str:
+    more = len(findings.left_out) - most
+    return "; ".join(findings.left_out[:most]) + f"; and {more:,} other kinds" * (more > 0)

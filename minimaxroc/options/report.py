@@ -1,0 +1,23 @@
+"""The options of `report`."""
+
+from dataclasses import dataclass
+
+from minimaxroc.options.declare import option
+from minimaxroc.options.inputs import RUN
+from minimaxroc.options.threshold import UNCERTAINTY, ThresholdOptions
+
+
+# fmt: off
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ReportOptions(ThresholdOptions):
+    intervals: bool = option(False, "Always on: a report has every interval.", UNCERTAINTY)
+    format: str | None = option(
+        None, "By default from the suffix of -o, and else text.", RUN,
+        choices=("text", "html", "json"))
+    multiqc: str | None = option(
+        None, "Also write MultiQC custom content into this folder.", RUN, "DIR")
+    # fmt: on
+
+    @property
+    def uses_confidence(self) -> bool:
+        return True

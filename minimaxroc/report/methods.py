@@ -1,0 +1,115 @@
+"""A methods paragraph for a paper. It describes only what this run did, and cites only that."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from minimaxroc import __version__
+from minimaxroc.report import wording
+from minimaxroc.report.findings import Findings
+from minimaxroc.report.numerals import short_percent
+
+# By the form in which the text cites them.
+REFERENCES = {
+    "Benjamini and Hochberg 1995": "Benjamini Y, Hochberg Y (1995). Controlling the false "
+    "discovery rate: a practical and powerful approach to multiple testing. "
+    "J R Stat Soc B 57:289-300.",
+    "Clopper and Pearson 1934": "Clopper CJ, Pearson ES (1934). The use of confidence or fiducial "
+    "limits illustrated in the case of the binomial. Biometrika 26:404-413.",
+    "DeLong et al. 1988": "DeLong ER, DeLong DM, Clarke-Pearson DL (1988). Comparing the areas "
+    "under two or more correlated receiver operating characteristic curves: a nonparametric "
+    "approach. Biometrics 44:837-845.",
+    "Massart 1990": "Massart P (1990). The tight constant in the Dvoretzky-Kiefer-Wolfowitz "
+    "inequality. Ann Probab 18:1269-1283.",
+    "Newcombe 2006": "Newcombe RG (2006). Confidence intervals for an effect size measure based "
+    "on the Mann-Whitney statistic. Part 2: asymptotic methods and evaluation. "
+    "Stat Med 25:559-573.",
+    "Sanchez 2016": "Sanchez IE (2016). Optimal threshold estimation for binary classifiers using "
+    "game theory. F1000Research 5:2762.",
+    "Zhang et al. 2013": "Zhang Y, Zhong L, Xu B, et al. (2013). SpermatogenesisOnline 1.0: a "
+    "resource for spermatogenesis based on manual literature curation and genome-wide data "
+    "mining. Nucleic Acids Res 41:D1055-D1062.",
+}
+
+
+class Methods(NamedTuple):
+    text: str
+    references: list[str]
+
+
+def methods(findings: Findings) -> Methods:
+    parts = (_scores, _thresholds, _uncertainty, _areas)
+    text = " ".join(sentence for part in parts for sentence in part(findings))
+    return Methods(text, [full for cited, full in REFERENCES.items() if cited in text])
+
+
+def _scores(findings: Findings) -> Iterator[str]:
+    options = findings.options
+    yield f"ROC analysis used minimaxroc {__version__}."
+    if findings.model:
+        yield (
+            "Cases were scored by a saved model, not refitted here, whose features were chosen by "
+            "Greedy AUC Stepwise (Zhang et al. 2013)."
+        )
+    if options.direction == "auto":
+        yield "Each score's direction was taken from the data, so that its AUC is at least 0.5."
+    if options.weight:
+        yield "Cases carried sampling weights, and intervals use Kish's effective sample sizes."
+    if findings.areas["missing"].to_numpy().any():
+        remembered = getattr(findings.saved, "missing", None) if options.missing == "drop" else None
+        if "worst" in (options.missing, remembered):
+            yield "Cases with no score were ranked below every score."
+        elif options.total_positives or options.total_negatives:
+            yield "In a class of known size, cases with no score were ranked below every score."
+        else:
+            yield "Cases with no score were left out."
+
+
+def _thresholds(findings: Findings) -> Iterator[str]:
+    options = findings.options
+    names = dict.fromkeys(point["criterion"] for point in findings.ranking[0].points)
+    for index, name in enumerate(names):
+        cited = " (the minimax threshold; Sanchez 2016)" * (name == "minimax")
+        opening = "We also report" if index else "We report"
+        yield f"{opening} the threshold that {wording.aim(name, findings)}{cited}."
+    if options.grey_zone is not None:
+        yield "Where these two overlapped, both are the minimax threshold (Sanchez 2016)."
+    if options.midpoint:
+        yield "A chosen threshold was placed halfway to the next score."
+    if options.mixed:
+        yield "The best random mix of two thresholds was found on the curve's convex hull."
+
+
+def _uncertainty(findings: Findings) -> Iterator[str]:
+    options, level = findings.options, short_percent(findings.options.confidence)
+    yield f"Sensitivity and specificity have {level} binomial intervals (Clopper and Pearson 1934)."
+    if options.bootstrap:
+        yield (
+            f"The threshold's interval is from {options.bootstrap:,} stratified bootstrap "
+            "replicates, in each of which it was chosen again."
+        )
+    if options.cv:
+        yield f"The choice was repeated within stratified {options.cv}-fold cross-validation."
+    if not options.weight:
+        shared = " and over all the curves examined" * (findings.total > 1)
+        yield (
+            f"Guaranteed accuracy is a {level} lower confidence bound, simultaneous over all "
+            f"thresholds and prevalences{shared}, from the one-sided Dvoretzky-Kiefer-Wolfowitz "
+            "inequality (Massart 1990); it assumes independent cases, and scores that were not "
+            "fitted to them."
+        )
+
+
+def _areas(findings: Findings) -> Iterator[str]:
+    yield (
+        "The AUC counts a tie as a half, and its interval spans both DeLong's on the logit scale "
+        "(DeLong et al. 1988) and Newcombe's score interval (Newcombe 2006)."
+    )
+    tests = {row["test"] for row in findings.comparisons}
+    if "delong-paired" in tests:
+        yield "Scores were compared by DeLong's paired test, on the cases that have both."
+    if "delong-unpaired" in tests:
+        yield "Groups were compared by DeLong's test for independent samples."
+    if tests:
+        best = len(findings.curves)
+        among = f"the pairs among the {best} best curves" if findings.total > best else "its pairs"
+        yield f"Each test's q-values allow for {among} (Benjamini and Hochberg 1995)."

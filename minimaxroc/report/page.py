@@ -1,0 +1,68 @@
+"""The report as one HTML page that needs nothing else."""
+
+from typing import Any
+
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from minimaxroc.report import charts, numerals, wording
+from minimaxroc.report.axes import Area, Line
+from minimaxroc.report.findings import Curve, Findings, rule_at
+from minimaxroc.report.methods import methods
+
+# The side of a chart's square, in the units of its SVG.
+SIDE = 270
+_PREVALENCES = [
+    *(digit / 10**power for power in (6, 5, 4, 3) for digit in (1, 2, 5)),
+    *(percent / 100 for percent in (*range(1, 10), *range(10, 100, 5), 99)),
+]
+
+
+def page(findings: Findings) -> bytes:
+    environment = Environment(
+        loader=PackageLoader("minimaxroc.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    environment.filters |= {write.__name__: write for write in numerals.WRITERS}
+    environment.filters |= {"points": _points, "measures": wording.measures}
+    environment.globals |= {"charts": charts, "wording": wording, "SIDE": SIDE, "zip": zip}
+    environment.globals |= {"findings": findings, "sliders": _sliders, "decimal": numerals.decimal}
+    return environment.get_template("page.html").render(methods=methods(findings)).encode()
+
+
+def _points(shape: Line | Area) -> str:
+    places = np.round(np.column_stack([shape.x, 1 - shape.y]) * SIDE, 1) + 0.0
+    moves = np.append(True, np.diff(places, axis=0).any(axis=1))
+    return " ".join(f"{x:g},{y:g}" for x, y in places[moves].tolist())
+
+
+def _sliders(curve: Curve, findings: Findings) -> dict[str, Any]:
+    """What page.js needs, with the stops from the lowest threshold to the highest."""
+    stops, marks = curve.stops, [*curve.chosen, *curve.rivals]
+    thresholds = stops.threshold[~np.isnan(stops.threshold)]
+    rules = [rule_at(stop, lower=curve.lower) for stop in range(len(thresholds))]
+    for mark in reversed(marks):
+        rules[mark.stop], thresholds[mark.stop] = mark.rule, mark.threshold
+    order = np.arange(len(thresholds))[:: 1 if curve.lower else -1]
+    given = findings.options.single_prevalence
+    prevalence = curve.prevalence if given is None else float(given)
+    prevalences = sorted({*_PREVALENCES, curve.prevalence, prevalence})
+    accuracy = charts.accuracy(curve, None).y
+    return {
+        "rules": [numerals.cut(rules[stop], thresholds[stop]) for stop in order],
+        "tp": stops.tp[order].tolist(),
+        "fp": stops.fp[order].tolist(),
+        "positives": curve.positives,
+        "negatives": curve.negatives,
+        "places": charts.score_axis(curve).place(thresholds[order]).round(4).tolist(),
+        "marks": [[wording.criterion(mark.name), int(order[mark.stop])] for mark in marks],
+        "prevalences": prevalences,
+        "prevalence": prevalences.index(prevalence),
+        "observed": prevalences.index(curve.prevalence),
+        "lowestAccuracy": accuracy.low,
+    }

@@ -1,0 +1,173 @@
+"""The report for a terminal. Colour only adds emphasis, so it reads as well without any."""
+
+import io
+from collections.abc import Iterator, Sequence
+
+from rich import box
+from rich.console import Console, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from minimaxroc.feedback import printable
+from minimaxroc.report import wording
+from minimaxroc.report.findings import Curve, Entry, Findings, Row
+from minimaxroc.report.numerals import (
+    UNDEFINED,
+    amount,
+    cut,
+    decimal,
+    label,
+    p_value,
+    percent,
+    short_percent,
+    significant,
+)
+from minimaxroc.report.sketch import WIDTH, sketch
+
+NARROWEST, PLAIN_WIDTH, WIDEST = 50, 80, 100
+MOST_ROWS = 12
+
+
+def summary(findings: Findings, *, styled: bool) -> bytes:
+    console = Console(file=io.StringIO(), force_terminal=styled, highlight=False)
+    console.width = min(max(console.width, NARROWEST), WIDEST) if styled else PLAIN_WIDTH
+    with console.capture() as captured:
+        for part in _parts(findings, console.width):
+            console.print(part)
+            console.print()
+    lines = captured.get().rstrip().split("\n")
+    return "".join(line.rstrip() + "\n" for line in lines).encode()
+
+
+def _parts(findings: Findings, width: int) -> Iterator[RenderableType]:
+    best, curve = findings.ranking[0], findings.curves[0]
+    answer = wording.answer(best.points[0], findings)
+    if findings.total > 1:
+        yield Text(f"Highest AUC of {findings.total:,}: {label(best.name)}", "dim")
+    yield Text.assemble((f"{answer.call} ", "bold"), (answer.rule, "bold cyan"))
+    yield Text(" ".join(filter(None, (answer.performance, answer.guarantee, answer.reason))))
+    yield from _side_by_side(sketch(curve), _card(best, curve, findings), width)
+    if len(best.points) > 1:
+        yield _rules(best.points)
+    if extras := _extras(best.points):
+        yield extras
+    if findings.total > 1:
+        yield Text(wording.selection(findings, drawn=1, rows=MOST_ROWS))
+        yield _ranking(findings.ranking[:MOST_ROWS])
+    if against := [row for row in findings.comparisons if row["score_a"] == best.name]:
+        yield _comparisons(against, best.name)
+    if findings.model:
+        yield Text(printable(wording.validation(findings)))
+        yield _steps(findings.steps)
+    remarks = [findings.not_compared, *wording.notes(findings.ranking[:MOST_ROWS], findings.total)]
+    if findings.left_out:
+        remarks.append(f"Left out: {wording.left_out(findings, MOST_ROWS)}.")
+    if any(remarks):
+        yield Text(printable("\n".join(filter(None, remarks))))
+
+
+def _side_by_side(left: Text, right: Table, width: int) -> Iterator[RenderableType]:
+    if width < PLAIN_WIDTH:
+        yield from (left, right)
+        return
+    both = Table.grid(padding=(0, 2))
+    both.add_column(width=WIDTH, no_wrap=True)
+    both.add_row(left, right)
+    yield both
+
+
+def _card(entry: Entry, curve: Curve, findings: Findings) -> Table:
+    point, area = entry.points[0], entry.area
+    rates = Table.grid("", "", "", padding=(0, 2))
+    rates.add_row("", "", f"{short_percent(findings.options.confidence)} interval", style="dim")
+    rates.add_row("AUC", decimal(area["auc"]), wording.interval(area, "auc", decimal))
+    for name in "sensitivity", "specificity", "ppv", "npv":
+        title = wording.criterion(name) if len(name) == 3 else name.capitalize()
+        rates.add_row(title, percent(point[name]), wording.interval(point, name))
+    card = Table.grid(padding=(1, 0))
+    card.add_row(rates)
+    if point["threshold"] is not None:
+        counts = Table(box=None, padding=(0, 0, 0, 2), pad_edge=False, header_style="dim")
+        counts.add_column(overflow="fold")
+        counts.add_column("called +", justify="right", overflow="fold")
+        counts.add_column("called -", justify="right", overflow="fold")
+        for name, cells in zip(wording.class_names(findings.classes), (("tp", "fn"), ("fp", "tn"))):
+            counts.add_row(Text(name), *(amount(point[cell]) for cell in cells))
+        card.add_row(counts)
+    card.add_row(Text(wording.predictive_basis(curve, findings), "dim"))
+    return card
+
+
+def _table(rows: Sequence[Sequence[str]], *headings: str, text_columns: int = 1) -> Table:
+    """Cells fold rather than lose digits, and are never read as markup."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for index, heading in enumerate(headings):
+        table.add_column(
+            Text(heading), justify="left" if index < text_columns else "right", overflow="fold"
+        )
+    for row in rows:
+        table.add_row(*map(Text, row))
+    return table
+
+
+def _performance(point: Row) -> list[str]:
+    rule = UNDEFINED if point["threshold"] is None else cut(point["rule"], point["threshold"])
+    return [rule, percent(point["sensitivity"]), percent(point["specificity"])]
+
+
+def _rules(points: Sequence[Row]) -> Table:
+    rows = [[wording.criterion(point["criterion"]), *_performance(point)] for point in points]
+    return _table(rows, "Chosen by", "Threshold", "Sensitivity", "Specificity", text_columns=2)
+
+
+def _extras(points: Sequence[Row]) -> Table | None:
+    """What --bootstrap, --cv, --mixed and --grey-zone add."""
+    rows = [
+        [wording.criterion(point["criterion"]), measure.name, measure.value]
+        for point in points
+        for measure in wording.extras(point)
+    ]
+    return _table(rows, "Chosen by", "Measure", "Value", text_columns=2) if rows else None
+
+
+def _ranking(entries: Sequence[Entry]) -> Table:
+    rows = [
+        [
+            label(entry.name, 36),
+            decimal(entry.area["auc"]),
+            wording.interval(entry.area, "auc", decimal),
+            *_performance(entry.points[0]),
+        ]
+        for entry in entries
+    ]
+    return _table(rows, "Score", "AUC", "Interval", "Threshold", "Sens.", "Spec.")
+
+
+def _comparisons(pairs: Sequence[Row], best: str) -> Table:
+    rows = [
+        [
+            label(pair["score_b"], 36),
+            decimal(pair["difference"]),
+            wording.interval(pair, "difference", decimal),
+            p_value(pair["p_value"]),
+            p_value(pair["q_value"]),
+        ]
+        for pair in pairs
+    ]
+    return _table(rows, f"{label(best, 22)} against", "AUC lead", "Interval", "DeLong p", "q")
+
+
+def _steps(steps: Sequence[Row]) -> Table:
+    rows = [
+        [
+            str(step["step"]),
+            label(step["feature"], 36),
+            decimal(step["train_auc"]),
+            decimal(step["cv_auc"]),
+            percent(step["frequency"]),
+            significant(step["coefficient"]),
+        ]
+        for step in steps
+    ]
+    headings = "Step", "Feature", "Training", "Held out", "Chosen", "Coefficient"
+    return _table(rows, *headings, text_columns=2)
