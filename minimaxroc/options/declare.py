@@ -44,7 +44,7 @@ class Options:
                 continue
             try:
                 parsed = declared.default if value is None else _parse(declared, value)
-            except (ValueError, TypeError) as problem:
+            except (ValueError, TypeError, OverflowError) as problem:
                 raise UsageError(f"{flag(declared.name)}: {problem}.") from None
             object.__setattr__(self, declared.name, parsed)
         self.check()

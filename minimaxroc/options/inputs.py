@@ -32,11 +32,17 @@ def condition(value: Any) -> Condition:
     if match is None:
         raise ValueError(f'"{value}" is not like COL=V or COL>=3')
     column, operator, wanted = match[1], match[2].replace("==", "="), match[3].strip()
+    if match[2] == "=" and match[3][:1] in ("<", ">") and match[3][1:].strip()[:1].isdecimal():
+        raise ValueError(f'"{value}" is unclear; write >= or <=, or quote a value like "<5"')
     if len(wanted) > 1 and wanted[0] == wanted[-1] and wanted[0] in "'\"":
         wanted = wanted[1:-1]
     if operator[0] in "<>":
         parsers.score(wanted)
     return Condition(column, operator, wanted)
+
+
+def _plainly(label: str) -> str:
+    return re.sub(r"(?<=\d)\.0*$", "", label.strip().casefold())
 
 
 # fmt: off
@@ -157,7 +163,7 @@ class InputOptions(TableOptions):
             )
         if self.common_rows and self.missing != "drop":
             raise UsageError(f"--common-rows drops the rows that --missing {self.missing} is for.")
-        if both := {v.casefold() for v in self.positive} & {v.casefold() for v in self.negative}:
+        if both := set(map(_plainly, self.positive)) & set(map(_plainly, self.negative)):
             raise UsageError(f'"{min(both)}" is given as both --positive and --negative.')
 
     def _check_truth(self) -> None:

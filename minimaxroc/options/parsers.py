@@ -109,6 +109,9 @@ def score(value: Any) -> float:
         number = math.nan
     if math.isnan(number):
         raise ValueError(f'"{value}" is not a number')
+    is_spelled_out = re.search("[1-9]", str(value).lower().partition("e")[0])
+    if is_spelled_out and (number == 0 or math.isinf(number)):
+        raise ValueError(f"{value} is beyond the range of a double")
     return number + 0.0
 
 

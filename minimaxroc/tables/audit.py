@@ -68,7 +68,7 @@ class Audit:
         kept = ~(is_text & self._selection.optional)
         for score, complaint in self._complaints.items():
             if kept[score]:
-                raise complaint
+                raise DataError(f"{complaint} If the column is not a score, leave it out with -x.")
         faults = self.words + self._malformed + self.missing * self._refuse_missing
         if (kept & (faults > 0)).any():
             name = self._selection.names[(kept & (faults > 0)).argmax()]
@@ -80,7 +80,7 @@ class Audit:
         ]
         if skipped:
             notify(f"skipped as IDs, text or empty: {listed(skipped, 30)}.")
-        return kept
+        return np.asarray(kept)
 
     def gap_patterns(self) -> Array:
         """Equal for scores that are missing on the same rows."""

@@ -1,5 +1,6 @@
 """Cells as Arrow arrays of bytes, and the ways of looking into them from NumPy."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import pyarrow.compute as pc
 from minimaxroc.results import Array
 
 MISSING_TOKENS = ("", ".", "-", "na", "n/a", "nan", "-nan", "null", "none", "#n/a", "<na>")
+_LIST_TYPES = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
 
 
 class Coded(NamedTuple):
@@ -51,15 +53,24 @@ def as_bytes(cells: pa.Array) -> pa.Array:
         return cells
     if pa.types.is_dictionary(cells.type):
         return as_bytes(cells.dictionary_decode())
-    if pa.types.is_list(cells.type) or pa.types.is_large_list(cells.type):
-        parts = cells.cast(pa.list_(pa.string()))
-        filled = pa.ListArray.from_arrays(parts.offsets, parts.values.fill_null("."))
-        cells = pc.binary_join(filled, ";")
-    elif pa.types.is_nested(cells.type):
-        cells = pa.array([None if cell is None else str(cell) for cell in cells.to_pylist()])
+    if isinstance(cells.type, _LIST_TYPES):
+        lengths = pc.list_value_length(cells).fill_null(0).to_numpy()
+        lists = pa.ListArray.from_arrays(np.append(0, lengths.cumsum()), as_bytes(cells.flatten()))
+        return pc.binary_join(lists, b";")
     if cells.type not in (pa.binary(), pa.large_binary()):
-        cells = cells.cast(pa.string())
+        cells = _as_text(cells)
     return cells.cast(pa.binary()).fill_null(b"")
+
+
+def _as_text(cells: pa.Array) -> pa.Array:
+    if pa.types.is_floating(cells.type):
+        # Arrow would write a long whole number, an ID that pandas made a float, as 1.2e+10.
+        with suppress(pa.ArrowException):
+            cells = cells.cast(pa.int64())
+    if not isinstance(cells.type, pa.BaseExtensionType):
+        with suppress(pa.ArrowException):
+            return cells.cast(pa.string())
+    return pa.array(["" if cell is None else str(cell) for cell in cells.to_pylist()], pa.string())
 
 
 def trimmed(cells: pa.Array) -> pa.Array:
@@ -91,11 +102,14 @@ def encode(cells: pa.Array) -> Coded:
     """The distinct values as trimmed text. After trimming, a value may stand twice."""
     if len(cells) and not cells.null_count and (pair := _encode_pair(cells)) is not None:
         return pair
-    if pa.types.is_dictionary(cells.type) and cells.null_count:
-        cells = cells.dictionary_decode()
-    if pa.types.is_nested(cells.type) or pa.types.is_null(cells.type):
+    if pa.types.is_dictionary(cells.type) and not cells.null_count:
+        return Coded(trimmed(cells.dictionary), cells.indices.to_numpy())
+    if pa.types.is_dictionary(cells.type) or pa.types.is_null(cells.type):
         cells = as_bytes(cells)
-    coded = cells.dictionary_encode(null_encoding="encode")
+    try:
+        coded = cells.dictionary_encode(null_encoding="encode")
+    except pa.ArrowNotImplementedError:
+        coded = as_bytes(cells).dictionary_encode()
     return Coded(trimmed(coded.dictionary), coded.indices.to_numpy())
 
 

@@ -1,8 +1,10 @@
 """Parquet, Arrow and in-memory tables."""
 
+import json
+from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from typing import Any
 
@@ -39,12 +41,14 @@ class ArrowChunk(Chunk):
 class ColumnarTable(Table):
     def __init__(self, name: str, schema: pa.Schema, options: TableOptions) -> None:
         check_width(name, len(schema))
-        self.name, self.columns, self.metadata = name, schema.names, schema.metadata
+        self.name, self.metadata, self._order = name, schema.metadata, _ids_first(schema)
+        schema = pa.schema([schema.field(index) for index in self._order])
+        self.columns = schema.names
         self.style = NumberStyle(options.decimal or ".", options.decimal is not None, options.na)
         self._schema = schema
 
-    def _batches(self, wanted: list[int], rows: int) -> Iterator[Sequence[pa.Array]]:
-        raise NotImplementedError
+    @abstractmethod
+    def _batches(self, wanted: list[int], rows: int) -> Iterator[Sequence[pa.Array]]: ...
 
     def chunks(self, wanted: Sequence[int]) -> Iterator[Callable[[], Chunk]]:
         wanted, first_row = sorted(set(wanted)) or [0], 0
@@ -57,8 +61,13 @@ class ColumnarTable(Table):
     def kinds(self) -> Kinds:  # type: ignore[override]
         types = self._schema.types
         numeric = [pa.types.is_floating(t) or pa.types.is_integer(t) for t in types]
-        kinds = Kinds(np.array(numeric) * SAMPLE_ROWS, np.zeros(len(types), np.int64))
-        others = [index for index, is_numeric in enumerate(numeric) if not is_numeric]
+        # As in a text file, truth values and times are not numbers.
+        wordlike = [
+            pa.types.is_boolean(t) or pa.types.is_temporal(t) or isinstance(t, pa.BaseExtensionType)
+            for t in types
+        ]
+        kinds = Kinds(np.array(numeric) * SAMPLE_ROWS, np.array(wordlike) * SAMPLE_ROWS)
+        others = np.flatnonzero(kinds.numbers + kinds.words == 0).tolist()
         sample = next(self._batches(others, SAMPLE_ROWS), []) if others else []
         for index, cells in zip(others, sample):
             numbers, words = classify(cells, self.style.na)
@@ -69,7 +78,7 @@ class ColumnarTable(Table):
 class ArrowTable(ColumnarTable):
     def __init__(self, name: str, table: pa.Table, options: TableOptions) -> None:
         super().__init__(name, table.schema, options)
-        self._table, self.empty = table, not table.num_rows
+        self._table, self.empty = table.select(self._order), not table.num_rows
 
     def _batches(self, wanted: list[int], rows: int) -> Iterator[Sequence[pa.Array]]:
         return (b.columns for b in self._table.select(wanted).to_batches(rows) if b.num_rows)
@@ -80,7 +89,9 @@ class ParquetTable(ColumnarTable):
         from pyarrow.parquet import ParquetFile
 
         with readable(name):
-            self._file = ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
+            self._file = ParquetFile(
+                file, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True
+            )
         super().__init__(name, self._file.schema_arrow, options)
         self.empty = not self._file.metadata.num_rows
 
@@ -88,11 +99,23 @@ class ParquetTable(ColumnarTable):
         # Parquet picks columns by name, and reads a dot as a path into a nested one.
         names = [self.columns[index] for index in wanted]
         by_name = len(set(self.columns)) == len(self.columns) and not any("." in n for n in names)
+        stored = [self._order[index] for index in wanted]
         with readable(self.name):
             for batch in self._file.iter_batches(
                 rows, columns=names if by_name else None, use_threads=False
             ):
-                yield batch.select(names if by_name else wanted).columns
+                yield batch.select(names if by_name else stored).columns
+
+
+def _ids_first(schema: pa.Schema) -> list[int]:
+    """The order of the columns. pandas stores its index last, where a text file has it first."""
+    index: list[int] = []
+    with suppress(json.JSONDecodeError, UnicodeError, KeyError, TypeError):
+        for name in schema.pandas_metadata["index_columns"]:
+            field = schema.field(name)
+            if not (name.startswith("__index_level_") and pa.types.is_integer(field.type)):
+                index.append(schema.get_field_index(name))
+    return index + [column for column in range(len(schema)) if column not in index]
 
 
 @contextmanager
@@ -104,12 +127,9 @@ def readable(name: str) -> Iterator[None]:
 
 
 def from_memory(name: str, source: Any, options: TableOptions) -> Table:
-    """An Arrow table, a DataFrame, a dict of columns, a list of IDs, or any Arrow stream."""
+    """An Arrow table, a DataFrame or Series, a dict of columns, or any Arrow stream."""
     if hasattr(source, "reset_index") and hasattr(source, "dtypes"):
-        # An index that is more than row numbers holds the IDs.
-        has_ids = source.index.name is not None or source.index.dtype.kind not in "iu"
-        frame = source.reset_index(names=source.index.name or "") if has_ids else source
-        columns = [(str(label), values) for label, values in frame.items()]
+        columns = _pandas_columns(source)
     elif isinstance(source, Mapping):
         columns = [(str(label), values) for label, values in source.items()]
     elif isinstance(source, pa.Table) or hasattr(source, "__arrow_c_stream__"):
@@ -125,14 +145,26 @@ def from_memory(name: str, source: Any, options: TableOptions) -> Table:
     return ArrowTable(name, pa.Table.from_arrays(arrays, [label for label, _ in columns]), options)
 
 
+def _pandas_columns(source: Any) -> list[tuple[str, Any]]:
+    frame = source.to_frame(source.name or "label") if source.ndim == 1 else source
+    columns = [(str(label), values) for label, values in frame.items()]
+    index, names = frame.index, {label for label, _ in columns}
+    if index.names == [None] and index.dtype.kind in "iu":
+        return columns
+    # An index that is more than row numbers holds the IDs.
+    levels = [(name or "", index.get_level_values(n)) for n, name in enumerate(index.names)]
+    return [(str(name), values) for name, values in levels if name not in names] + columns
+
+
 def _array(label: str, values: Any) -> pa.Array:
-    if np.ndim(values) != 1:
-        raise DataError(f'column "{label}" must have one dimension, not {np.ndim(values)}.')
     if isinstance(values, pa.Array | pa.ChunkedArray):
         return values
+    dimensions = 1 if isinstance(values, list | tuple) else np.ndim(values)
+    if dimensions != 1:
+        raise DataError(f'column "{label}" must have one dimension, not {dimensions}.')
     if getattr(values, "dtype", None) == np.float64 and not np.ma.isMaskedArray(values):
         return pa.array(np.asarray(values))
     try:
         return pa.array(values, from_pandas=True)
-    except pa.ArrowException:
+    except (pa.ArrowException, TypeError, OverflowError):
         return pa.array([str(value) for value in values])

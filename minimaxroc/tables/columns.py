@@ -13,7 +13,8 @@ from minimaxroc.tables.known_layouts import SYNONYMS
 
 _ID_NAME = re.compile(
     r"|[fi]?id|samples?|subject|patient|index|rownames?|unnamed: 0|__index_level_\d+__|id_ref"
-    r"|(?:sample|patient|subject|row|spec|probe|gene|case)[ ._-]?(?:id|name|no|number)"
+    r"|name|gene|(?:sample|patient|subject|row|spec|probe|gene|case|variant)"
+    r"[ ._-]?(?:id|name|no|number)"
 )
 
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from minimaxroc.options.inputs import Condition
 from minimaxroc.results import Array
-from minimaxroc.tables.cells import decoded, encode, flags, is_missing, lowered
+from minimaxroc.tables.cells import decoded, encode, flags, is_missing, lowered, matches
 from minimaxroc.tables.classes import spelling
 from minimaxroc.tables.numbers import Flaw, to_numbers
 from minimaxroc.tables.table import Chunk
@@ -34,10 +34,9 @@ def meeting(chunk: Chunk, conditions: Sequence[tuple[int, Condition]]) -> Array:
     for column, condition in conditions:
         if condition.operator in _ORDERINGS:
             values, flaws = chunk.numbers(np.array([column]), None).reshape(-1)
-            if (
-                flaws is not None
-                and (unusable := meets & (flaws > 0) & (flaws != Flaw.OUT_OF_RANGE)).any()
-            ):
+            # A number beyond a double's range still compares rightly.
+            unusable = meets & (flaws is not None and (flaws > 0) & (flaws != Flaw.OUT_OF_RANGE))
+            if unusable.any():
                 row = int(unusable.argmax())
                 raise chunk.complaint(
                     row, column, f"is not a number, so --where '{condition}' cannot be decided."
@@ -52,6 +51,7 @@ def _equal(chunk: Chunk, column: int, wanted: str) -> Array:
         equal = is_missing(values, chunk.table.style.na)
     elif re.fullmatch(r"[-+]?(0|[1-9]\d{0,14})(\.\d*)?([eE][-+]?\d+)?", wanted):
         equal = to_numbers(values, chunk.table.style).values == float(wanted)
+        equal &= ~matches(values, r"^0\d")  # 01005 is a name.
     elif wanted.isascii():
         equal = flags(pc.equal(lowered(values), pa.scalar(wanted.lower().encode())))
     else:

@@ -10,14 +10,14 @@ import pyarrow as pa
 from minimaxroc.errors import DataError
 from minimaxroc.options.inputs import InputOptions
 from minimaxroc.results import Array, Transforms
-from minimaxroc.tables.cells import Coded, buffers
+from minimaxroc.tables.cells import Coded
 from minimaxroc.tables.classes import NEGATIVE, POSITIVE, UNLABELLED
 from minimaxroc.tables.columns import Columns
 from minimaxroc.tables.conditions import meeting
 from minimaxroc.tables.keys import coded_key, composite
 from minimaxroc.tables.labels import EXCLUDED, FILTERED, LabelColumn, Verdicts
 from minimaxroc.tables.numbers import Flaw
-from minimaxroc.tables.roster import Roster, id_columns, show_id
+from minimaxroc.tables.roster import Roster, id_columns, is_no_id, show_id
 from minimaxroc.tables.selection import Needs
 from minimaxroc.tables.table import Chunk, Conversion, Table
 
@@ -57,7 +57,7 @@ class Extractor:
         self._roster, self._side = roster, side
         self.columns = columns = Columns(table.name, table.columns)
         self._ids = self._id_columns()
-        self.label = None
+        self.label: LabelColumn | None = None
         if needs.truth and roster is None and side is None:
             self.label = LabelColumn(table, options, needs.label_hint)
         beside = options.labels is not None
@@ -97,7 +97,7 @@ class Extractor:
 
     @property
     def reserved(self) -> set[int]:
-        used = [*self._ids, self._amount, self.label and self.label.column]
+        used = [*self._ids, self._amount, self.label.column if self.label else None]
         used += [part for parts in self._keys.values() for part in parts if isinstance(part, int)]
         return {column for column in used if column is not None}
 
@@ -173,7 +173,7 @@ class Extractor:
             NEGATIVE if counts_anyway else EXCLUDED,
         )
         if self._needs.truth:
-            verdicts = verdicts.unless(np.diff(buffers(ids)[0]) == 0, "", UNLABELLED)
+            verdicts = verdicts.unless(is_no_id(ids), "", UNLABELLED)
         return verdicts, members, show_id(ids, 0)
 
     def _amounts(self, chunk: Chunk, column: int, rows: Array) -> Array:

@@ -14,6 +14,7 @@ from minimaxroc.engine.arrays import joined_ranges, range_sums, run_starts
 from minimaxroc.results import Array
 from minimaxroc.tables.cells import slices
 from minimaxroc.tables.numbers import looks_like_number
+from minimaxroc.tables.table import MAX_COLUMNS, check_width
 
 TAB, NEWLINE, RETURN, SPACE, QUOTE = b'\t\n\r "'
 
@@ -45,11 +46,20 @@ class Fields:
     def filled(self, lines: Array, skip: int = 0) -> Array:
         """How many fields of each line, after the first few, are not empty."""
         sizes = np.maximum(self.widths[lines] - skip, 0)
-        firsts = self.firsts[lines] + skip
-        fields = joined_ranges(firsts, firsts + sizes)
+        firsts, offsets = self.firsts[lines] + skip, np.cumsum(sizes)
+        is_filled = self._is_filled(joined_ranges(firsts, firsts + sizes))
+        return range_sums(is_filled, offsets - sizes, offsets)
+
+    def filled_width(self, lines: Array) -> int:
+        """How wide the lines are without the columns at the end that are empty in all."""
+        sizes = self.widths[lines]
+        columns = joined_ranges(np.zeros_like(sizes), sizes)
+        is_filled = self._is_filled(columns + np.repeat(self.firsts[lines], sizes))
+        return int(columns[is_filled].max(initial=-1)) + 1
+
+    def _is_filled(self, fields: Array) -> Array:
         starts, ends, _ = self._bare(self.starts[fields], self.ends[fields])
-        offsets = np.cumsum(sizes)
-        return range_sums(ends > starts, offsets - sizes, offsets)
+        return np.asarray(ends > starts)
 
     def offset(self, line: int) -> int:
         """Where the line begins."""
@@ -65,12 +75,13 @@ class Fields:
         return starts + quoted, ends - quoted, quoted if quoted.any() else None
 
 
-def split(block: bytes, length: int, separator: str, width: int | None = None) -> Fields:
+def split(name: str, block: bytes, length: int, separator: str, width: int = 0) -> Fields:
     """Splits block[:length], which ends in a newline. A space stands for any run of blanks.
 
-    Knowing a row's `width` lets two stray quotes be told from a quoted line break.
+    A row's `width`, by default the most common, tells two stray quotes from a quoted line break.
     """
     data = np.frombuffer(block, np.uint8, length)
+    _check_longest_lines(name, block, length, separator)
     has_quotes = block.find(b'"', 0, length) >= 0
     if separator == " ":
         solid = data > SPACE
@@ -93,7 +104,22 @@ def split(block: bytes, length: int, separator: str, width: int | None = None) -
     firsts[1:] = stops[:-1]
     padded = separator != " " and block.find(b" ", 0, length) >= 0
     fields = Fields(data, starts, ends, firsts, stops - firsts, padded, has_quotes)
-    return _rejoined(fields, width) if has_quotes else fields
+    return _rejoined(fields, separator, width) if has_quotes else fields
+
+
+def _check_longest_lines(name: str, block: bytes, length: int, separator: str) -> None:
+    """Counts before splitting, which takes many times the bytes of a line of empty fields."""
+    start = 0
+    while length - start > MAX_COLUMNS:
+        end = block.rfind(b"\n", start, start + MAX_COLUMNS)
+        if end < 0:
+            end = block.index(b"\n", start)
+            if separator == " ":
+                solid = np.frombuffer(block, np.uint8, end + 1 - start, start) > SPACE
+                check_width(name, int(np.count_nonzero(solid[:-1] > solid[1:])))
+            else:
+                check_width(name, block.count(separator.encode(), start, end) + 1)
+        start = end + 1
 
 
 def _unpadded(data: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
@@ -110,7 +136,7 @@ def _unpadded(data: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
     return starts, ends
 
 
-def _rejoined(fields: Fields, width: int | None) -> Fields:
+def _rejoined(fields: Fields, separator: str, width: int) -> Fields:
     """Undoes the splits inside quotes. A quote that nothing closes is just a character."""
     data, starts, ends = fields.data, fields.starts, fields.ends
     if fields.padded:
@@ -119,14 +145,14 @@ def _rejoined(fields: Fields, width: int | None) -> Fields:
     is_quote = data == QUOTE
     if np.count_nonzero(is_quote) == 2 * np.count_nonzero(opens & closes & (ends - starts > 1)):
         return fields
-    # Quotes inside a quoted field come in pairs, so only its first and last parts hold an odd number.
+    # Quotes inside a quoted field come in pairs, so only its two ends hold an odd number.
     odd = np.flatnonzero(np.bitwise_xor.reduceat(is_quote, fields.starts))
     pairs = np.flatnonzero(opens[odd[:-1]] & closes[odd[1:]])
     # A part can be both an end and a start (a lone quote); in a chain, every other pair is real.
     chains = run_starts(pairs - np.arange(len(pairs)))
     place = np.arange(len(pairs)) - np.repeat(chains, np.diff(chains, append=len(pairs)))
     openers, closers = odd[pairs[place % 2 == 0]], odd[pairs[place % 2 == 0] + 1]
-    real = ~_would_swallow_rows(fields, openers, closers, width)
+    real = ~_would_swallow_rows(fields, openers, closers, separator, width)
     openers, closers = openers[real], closers[real]
 
     kept = np.ones(len(starts), bool)
@@ -140,14 +166,21 @@ def _rejoined(fields: Fields, width: int | None) -> Fields:
     )
 
 
-def _would_swallow_rows(fields: Fields, openers: Array, closers: Array, width: int | None) -> Array:
-    """True for quotes on different lines that are both complete rows, numbers and all."""
+def _would_swallow_rows(
+    fields: Fields, openers: Array, closers: Array, separator: str, width: int
+) -> Array:
+    """True for two quotes on lines that are complete rows, not for a cell with a line break."""
     first, last = (fields.firsts.searchsorted(at, "right") - 1 for at in (openers, closers))
-    stray = (first < last) & (
-        np.minimum(fields.widths[first], fields.widths[last]) >= (width or np.inf)
-    )
-    for pair in np.flatnonzero(stray):
-        stray[pair] = all(
-            looks_like_number(fields.line(line[pair])).any() for line in (first, last)
-        )
+    width = width or int(np.bincount(fields.widths).argmax())
+    stray = (first < last) & (np.minimum(fields.widths[first], fields.widths[last]) >= width)
+    if separator != "\t":
+        # Prose has commas enough to fill a row, but not its numbers.
+        for pair in np.flatnonzero(stray):
+            opens_in_numbers = _has_number(fields, first[pair], first[pair])
+            stray[pair] = not opens_in_numbers or _has_number(fields, first[pair] + 1, last[pair])
     return np.asarray(stray)
+
+
+def _has_number(fields: Fields, first_line: int, last_line: int) -> bool:
+    end = fields.firsts[last_line] + fields.widths[last_line]
+    return bool(looks_like_number(fields.cells(np.arange(fields.firsts[first_line], end))).any())

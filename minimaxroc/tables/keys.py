@@ -6,6 +6,7 @@ truth table on each chunk. A sorted array of fingerprints is built once.
 
 import math
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -19,6 +20,7 @@ from minimaxroc.tables.cells import Coded, buffers, decoded, encode, trimmed
 
 JOINER = "\x1f"
 MAX_GROUPS = 1_000_000
+MOST_GROUPS_PROOFREAD = 1000
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -145,6 +147,12 @@ class Groups(KeyIndex):
         """For each column, the sorted groups' values."""
         order = self.order().tolist()
         return [[values[code] for code in order] for values in self._parts()]
+
+    def spelled_alike(self) -> list[str]:
+        """Among a few groups, those that may be slips of the hand, like north and North."""
+        keys = decoded(self.keys) if len(self) <= MOST_GROUPS_PROOFREAD else []
+        spellings = Counter(map(str.casefold, keys))
+        return sorted(key.replace(JOINER, " ") for key in keys if spellings[key.casefold()] > 1)
 
     def _parts(self) -> list[list[str]]:
         keys = decoded(self.keys)

@@ -1,9 +1,10 @@
 """Column names for the tools that write none, or none that can be split."""
 
 import re
+from typing import NamedTuple
 
 _BLAST = "qseqid sseqid pident length mismatch gapopen qstart qend sstart send evalue bitscore"
-_BLAST_ROW = re.compile(r"[^\t]+\t[^\t]+\t[\d.]+(\t\d+){7}\t[\d.]+(e[-+]\d+)?\t[\d.]+(e\+\d+)?")
+_BLAST_ROW = re.compile(r"([^\t]+\t){2}[\d.]+(\t\d+){7}(\t[\d.]+([eE][-+]\d+)?){2}")
 _FAM = "FID IID PAT MAT SEX PHENO"
 _FAM_ROW = re.compile(r"[^\t]+\t[^\t]+\t[^\t]+\t[^\t]+\t[012]\t(-9|[012])")
 
@@ -18,6 +19,9 @@ _HMMER = {
     "domain_score domain_bias exp reg clu ov env dom rep inc description",
 }
 
+# Percolator's first row may hold starting weights in place of data.
+PERCOLATOR_WEIGHTS = "DefaultDirection"
+
 # Other names under which a column is found, when no column has that name.
 SYNONYMS = {"bitscore": "score", "e-value": "evalue"}
 
@@ -27,14 +31,19 @@ def hmmer_columns(head: bytes) -> list[str] | None:
     return header and next((v.split() for k, v in _HMMER.items() if k in header[0]), None)
 
 
-def headerless_columns(first_row: list[str]) -> list[str]:
-    positions = [f"@{number}" for number in range(1, len(first_row) + 1)]
+def headerless_names(first_row: list[str]) -> list[str]:
+    """The names of a BLAST table's or a PLINK .fam file's columns; for any other row, none."""
     if _BLAST_ROW.fullmatch("\t".join(first_row[:12])):
-        return _BLAST.split() + positions[12:]
-    return _FAM.split() if _FAM_ROW.fullmatch("\t".join(first_row[:7])) else positions
+        return _BLAST.split()
+    return _FAM.split() if _FAM_ROW.fullmatch("\t".join(first_row[:7])) else []
 
 
-def gct_rows(head: bytes) -> int | None:
-    """How many rows a GCT file says that it has, below its two lines of preamble and its header."""
-    match = re.match(rb"#1\.[23]\s*\n(\d+)\s+\d+(?:[\t ]+\d+[\t ]+(\d+))?", head)
-    return match and int(match[1]) + int(match[2] or 0)
+class GctShape(NamedTuple):
+    rows: int
+    samples: int
+
+
+def gct_shape(head: bytes) -> GctShape | None:
+    """What a GCT file says that it has, below its two lines of preamble and its header."""
+    match = re.match(rb"#1\.[23]\s*\n(\d{1,15})\s+(\d{1,15})(?:[\t ]+\d+[\t ]+(\d{1,15}))?", head)
+    return match and GctShape(int(match[1]) + int(match[3] or 0), int(match[2]))

@@ -98,7 +98,9 @@ class LabelColumn:
         self._where = f'{table.name}: column "{name}"'
         is_plink = plain(name).startswith("pheno") or bool(columns.every("IID"))
         asked = Classes(name, options.positive, options.negative, False, options.rest_negative)
-        self.rule = ClassRule(asked, (*options.na, *["-9"] * is_plink))
+        # --na 0 is for intensities that were not measured, not for the controls.
+        missing = [token for token in options.na if spelling(token) != "0"]
+        self.rule = ClassRule(asked, [*missing, "-9"] if is_plink else missing)
 
     def judge(self, chunk: Chunk) -> Verdicts:
         values, codes = encode(chunk.cells(self.column))

@@ -23,7 +23,8 @@ _LOOSE = (
     rf"[<>]?=? ?{_SIGN}(?:(?:\d+(?:(?:[.,]|{_SPACER})\d\d\d)*(?:[.,]\d*)?|[.,]\d+)"
     rf"(?:e{_SIGN}\d+)?%?|inf|infinity)"
 )
-_NUMBER_LIKE = rf"(?i)^(?:(?:\.|-|na)?;)*{_LOOSE}(?:;(?:{_LOOSE}|\.|-|na)?)*$"
+_NO_BREAK = r"(?:\xc2\xa0)*"
+_NUMBER_LIKE = rf"(?i)^{_NO_BREAK}(?:(?:\.|-|na)?;)*{_LOOSE}(?:;(?:{_LOOSE}|\.|-|na)?)*{_NO_BREAK}$"
 SMALLEST_NORMAL = 2.2250738585072014e-308
 
 
@@ -141,8 +142,9 @@ def _parse_carefully(cells: pa.Array, style: NumberStyle, lower: Array | bool) -
 
 
 def _tidied(cells: pa.Array, style: NumberStyle) -> pa.Array:
-    """Without typographic minus signs and thousands separators. A lone 1,234 stays: it is ambiguous."""
+    """Without typography and thousands separators. A lone 1,234 stays: it is ambiguous."""
     cells = pc.replace_substring(cells, "\N{MINUS SIGN}", "-")
+    cells = pc.replace_substring_regex(cells, rf"^{_NO_BREAK}(.*?){_NO_BREAK}$", r"\1")
     groups = r"(?:,\d\d\d)+(?:\.\d*)?" if style.grouped else r"(?:,\d\d\d)+(?:\.\d*|,\d\d\d)"
     grouped = rf"^[-+]?[1-9]\d?\d?(?:{groups}|(?:(?:{_SPACER})\d\d\d)+(?:\.\d*)?)$"
     is_grouped = pc.match_substring_regex(cells, grouped)
@@ -175,14 +177,14 @@ def _parse_several(cells: pa.Array, style: NumberStyle, lower: Array | bool) -> 
 
 def _transformed(parsed: Array, text: pa.Array | None, style: NumberStyle) -> Numbers:
     transforms, values, flaws = style.transforms, parsed, None
-    for token in style.na:
-        with suppress(ValueError):
-            values = np.where(values == float(token.replace(",", ".")), np.nan, values)
     extreme, logs = _beyond_doubles(values, text, transforms.log10)
     if len(extreme):
         # Keeps the sign, and the side of zero, for comparisons that don't need the exact value.
         values = values.copy()
         values[extreme] = np.copysign(np.maximum(abs(values[extreme]), 5e-324), values[extreme])
+    for token in style.na:
+        with suppress(ValueError):
+            values = np.where(values == float(token.replace(",", ".")), np.nan, values)
     if transforms.abs:
         values = np.abs(values)
     if transforms.log10:

@@ -10,16 +10,18 @@ import numpy as np
 import pyarrow as pa
 
 from minimaxroc.errors import DataError
-from minimaxroc.feedback import counted, notify, progress
+from minimaxroc.feedback import listed, notify, progress
 from minimaxroc.options.inputs import InputOptions
 from minimaxroc.parallel import Workers
 from minimaxroc.results import Array, Classes, Transforms
+from minimaxroc.tables.attendance import Attendance
+from minimaxroc.tables.attendance import Labelled as Labelled
 from minimaxroc.tables.audit import Audit
 from minimaxroc.tables.cells import decoded
 from minimaxroc.tables.classes import MOST_UNNAMED_VALUES, NEGATIVE, POSITIVE
 from minimaxroc.tables.columns import plain
 from minimaxroc.tables.extraction import Extract, Extractor
-from minimaxroc.tables.keys import Groups, KeyIndex, composite
+from minimaxroc.tables.keys import Groups, KeyIndex
 from minimaxroc.tables.labels import LABEL_NAMES
 from minimaxroc.tables.numbers import to_numbers, way_out
 from minimaxroc.tables.roster import Roster, read_id_lists, read_labels
@@ -47,19 +49,6 @@ class Rows:
         counts = None if self.counts is None else self.counts[rows]
         keys = {role: codes[rows] for role, codes in self.keys.items()}
         return Rows(self.scores[rows], self.positive[rows], counts, keys)
-
-
-@dataclass(frozen=True)
-class Labelled:
-    """Every labelled ID, and which have no row. Groups are None if only a row could tell them.
-
-    A `doubtful` ID is a list's first line: with no row, it was a header.
-    """
-
-    positive: Array
-    absent: Array
-    doubtful: Array
-    groups: Array | None
 
 
 @dataclass(frozen=True)
@@ -110,8 +99,7 @@ class Reader:
         first = next(tables)
         self._tables, self.first_table = tables, first
         self._roster = self._read_roster(first)
-        self._seen = np.zeros(len(self._roster.ids) if self._roster else 0, bool)
-        self._matches, self._example_id = 0, ""
+        self._attendance = self._roster and Attendance(self._roster, first)
         side = None if options.negatives is None else POSITIVE
         self._first = Extractor(first, options, self._needs, self._roster, side)
         self.selection = select(first, options, needs, self._first.reserved)
@@ -192,11 +180,8 @@ class Reader:
         label, counts = self._first.label, self._audit.label_counts
         if label and len(counts) > MOST_UNNAMED_VALUES and not label.rule.is_complete:
             label.verify(counts)
-        if extract.members is not None:
-            matched = extract.members[extract.members >= 0]
-            self._seen[matched] = True
-            self._matches += len(matched)
-            self._example_id = self._example_id or extract.example_id
+        if self._attendance and extract.members is not None:
+            self._attendance.add(extract.members, extract.example_id)
         keys = {
             role: self.keys[role].add(key.values)[key.codes] for role, key in extract.keys.items()
         }
@@ -208,15 +193,14 @@ class Reader:
     def finish(self) -> Contents:
         """Call after the last batch: checks what only the whole input can show."""
         audit, label, classes = self._audit, self._first.label, Classes()
-        labelled = self._labelled(self._roster) if self._roster and self._needs.truth else None
-        if (
-            not audit.rows
-            and not audit.label_counts
-            and self._options.where
-            and not self._needs.shard
-        ):
-            if self._needs.truth:
-                raise DataError(f"no row meets --where {' '.join(map(str, self._options.where))}.")
+        labelled = None
+        if self._attendance and self._needs.truth:
+            labelled = self._attendance.finish(self._options, self.groups, shard=self._needs.shard)
+        found_nothing = not audit.rows and not audit.label_counts
+        if found_nothing and self._options.where and self._needs.truth and not self._needs.shard:
+            raise DataError(f"no row meets --where {' '.join(map(str, self._options.where))}.")
+        if twins := self.groups.spelled_alike():
+            notify(f"these groups are kept apart, but differ only in case: {listed(twins)}.")
         if label:
             hits_only = self._options.given("total_positives", "total_negatives")
             classes = label.verify(audit.label_counts, whole=not (self._needs.shard or hits_only))
@@ -235,28 +219,6 @@ class Reader:
             asked=label.rule.asked if label else Classes(),
             optional=list(compress(self.selection.names, kept & self.selection.optional)),
         )
-
-    def _labelled(self, roster: Roster) -> Labelled:
-        if not self._matches and not self._needs.shard:
-            raise DataError(
-                f'no ID in {self.first_table.name} (like "{self._example_id}") is in {roster.name} '
-                f'(like "{roster.example()}"). IDs are compared as text; name their columns with --id.'
-            )
-        repeats = self._matches - int(self._seen.sum())
-        if repeats and not self._options.best_per:
-            notify(
-                f"{counted(repeats, 'row')} repeat an ID, and each counts; --best-per keeps one."
-            )
-        classes = roster.verdicts.classes()
-        members = np.flatnonzero(classes >= 0)
-        absent, by = ~self._seen[members], self._options.by
-        groups: Array | None = np.zeros(len(members), np.int64)
-        if by and all(name in roster.details for name in by):
-            groups = self.groups.add(composite([roster.details[name].take(members) for name in by]))
-        elif by:
-            groups = None
-        doubtful = np.isin(members, roster.maybe_headers)
-        return Labelled(classes[members] == POSITIVE, absent, doubtful, groups)
 
 
 def _aligned(columns: list[pa.Array], first: Table, table: Table) -> pa.Table:

@@ -15,15 +15,15 @@ from minimaxroc.errors import DataError
 from minimaxroc.feedback import listed
 from minimaxroc.options.inputs import InputOptions
 from minimaxroc.parallel import Workers
-from minimaxroc.results import Classes
+from minimaxroc.results import Array, Classes
 from minimaxroc.tables.cells import buffers, decoded, flags
 from minimaxroc.tables.classes import NEGATIVE, POSITIVE, UNUSED
 from minimaxroc.tables.columnar import from_memory
 from minimaxroc.tables.columns import Columns, plain
 from minimaxroc.tables.conditions import meeting
+from minimaxroc.tables.head import Hints
 from minimaxroc.tables.keys import JOINER, KeyIndex, composite
 from minimaxroc.tables.labels import FILTERED, LabelColumn, Verdicts
-from minimaxroc.tables.layout import Hints
 from minimaxroc.tables.sources import open_bytes, open_table, source_name, table_of
 from minimaxroc.tables.table import Chunk, Table
 from minimaxroc.tables.transposed import TransposedTable
@@ -49,6 +49,15 @@ class Roster:
 
 def show_id(ids: pa.Array, index: int) -> str:
     return decoded(ids.slice(index, 1))[0].replace(JOINER, " ")
+
+
+def is_no_id(ids: pa.Array) -> Array:
+    """Empty, or VCF's dot. Other ways of writing a missing value are also the names of genes."""
+    offsets, data = buffers(ids)
+    lengths = np.diff(offsets)
+    absent, short = lengths == 0, np.flatnonzero(lengths == 1)
+    absent[short] = data[offsets[short]] == ord(".")
+    return np.asarray(absent)
 
 
 def id_columns(columns: Columns, asked: Sequence[str], side: int) -> list[int]:
@@ -77,8 +86,9 @@ def read_labels(
     conditions = [c for c in options.where if main_columns.find(c.column) is None]
     names = [options.label or "label", "class", "truth", *detail_names]
     names += [c.column for c in conditions] + [name.split("=")[-1] for name in options.id]
+    hints = Hints(frozenset(map(plain, names)), beside=True)
     with ExitStack() as cleanup:
-        table = _open_labels(options, main, Hints(frozenset(map(plain, names))), cleanup)
+        table = _open_labels(options, main, hints, cleanup)
         if table.empty:
             raise DataError(f"{table.name} has no rows.")
         columns = Columns(table.name, table.columns)
@@ -142,8 +152,8 @@ def _cls_labels(name: str, text: str) -> list[str]:
     if len(met) > len(names) or (all(map(str.isdecimal, met)) and met != sorted(met, key=int)):
         # GenePattern reads a number as an index into the names, and GSEA by order of appearance.
         raise DataError(
-            f"{name}: the labels appear as {listed(met)} and the classes are {listed(names)}, which "
-            "tools match in different ways. Write the class names in place of the numbers."
+            f"{name}: the labels appear as {listed(met)} and the classes are {listed(names)}, "
+            "which tools match in different ways. Write the class names in place of the numbers."
         )
     by_index = all(label.isdecimal() and int(label) < len(names) for label in met)
     return [names[int(label) if by_index else met.index(label)] for label in labels]
@@ -181,14 +191,19 @@ def _read_ids(source: Any, options: InputOptions, main: Table) -> pa.Array:
         if table.empty or len(table.columns) < width:
             raise DataError(f"{table.name} does not list IDs of {width} column(s).")
         chunks = (load() for load in table.chunks(range(width)))
-        return pa.concat_arrays([composite([c.cells(i) for i in range(width)]) for c in chunks])
+        ids = pa.concat_arrays([composite([c.cells(i) for i in range(width)]) for c in chunks])
+    if len(ids) == 1 and len(table.columns) > width:
+        raise DataError(f"{table.name} has its IDs on one line; put each on a line of its own.")
+    return ids
 
 
 def _distinct(
     name: str, keys: pa.Array, verdicts: Verdicts, classes: Classes, details: dict[str, pa.Array]
 ) -> Roster:
     """One entry for each ID, from a row that is of use if it has one."""
-    rows = np.flatnonzero(np.diff(buffers(keys)[0]) > 0)
+    rows = np.flatnonzero(~is_no_id(keys))
+    if not len(rows):
+        raise DataError(f"{name} has no ID in its ID column; name another with --id.")
     rows = rows[np.argsort(verdicts.classes()[rows] <= UNUSED, kind="stable")]
     index = KeyIndex()
     codes = index.add(keys.take(rows))
@@ -205,7 +220,8 @@ def _distinct(
         if differs.any():
             shown = show_id(keys, int(again[differs.argmax()]))
             raise DataError(
-                f'{name}: the ID "{shown}" has two different {what}. Correct it, or give a fuller --id.'
+                f'{name}: the ID "{shown}" has two different {what}. '
+                "Correct it, or give a fuller --id."
             )
     kept = {column: cells.take(first) for column, cells in details.items()}
     return Roster(name, index, verdicts.take(first), classes, kept)

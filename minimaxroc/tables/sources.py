@@ -15,7 +15,7 @@ from minimaxroc.errors import DataError, UsageError
 from minimaxroc.options.inputs import TableOptions
 from minimaxroc.parallel import Workers
 from minimaxroc.tables.columnar import ArrowTable, ParquetTable, from_memory, readable
-from minimaxroc.tables.layout import Hints
+from minimaxroc.tables.head import Hints
 from minimaxroc.tables.streams import ByteStream, decompressed, transcoded
 from minimaxroc.tables.table import Table
 from minimaxroc.tables.text import TextTable
@@ -65,7 +65,7 @@ def table_of(stream: ByteStream, options: TableOptions, hints: Hints, cleanup: E
     if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         from minimaxroc.tables.workbook import sheet_as_text
 
-        text = sheet_as_text(stream.name, stream.read(), options.sheet, hints.names)
+        text = sheet_as_text(stream.name, stream.read(), options, hints.names)
         stream = ByteStream(stream.name, io.BytesIO(text))
         sheet = TextTable(stream, replace(options, sep="\t"), hints, cleanup)
         sheet.is_sheet = True
@@ -81,8 +81,11 @@ def table_of(stream: ByteStream, options: TableOptions, hints: Hints, cleanup: E
 
 def _seekable(stream: ByteStream, cleanup: ExitStack, *, mapped: bool = False) -> pa.NativeFile:
     file = stream.source
-    if isinstance(file, io.FileIO) and stat.S_ISREG(os.fstat(file.fileno()).st_mode):
-        return cleanup.enter_context((pa.memory_map if mapped else pa.OSFile)(stream.name))
+    is_path = isinstance(file, io.FileIO) and file.name == stream.name
+    if is_path and stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+        return cleanup.enter_context(
+            (pa.memory_map if mapped else pa.OSFile)(os.fsencode(stream.name))
+        )
     return pa.BufferReader(stream.read())
 
 
@@ -98,4 +101,4 @@ def input_tables(
             from minimaxroc.tables.transposed import TransposedTable
 
             table = open_table(source, options, Hints(header=True), cleanup)
-            yield table if table.empty else TransposedTable(table, workers)
+            yield table if table.empty or table.is_tally else TransposedTable(table, workers)

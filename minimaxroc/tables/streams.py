@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections import deque
 from collections.abc import Iterator
 from typing import IO, Any, NamedTuple
 
@@ -80,7 +81,7 @@ def decompressed(stream: ByteStream) -> ByteStream:
         if _BGZF_HEADER.match(magic):
             # Cut between two of its blocks, a bgzip file is still valid gzip.
             stream.must_end_with(_BGZF_END)
-        opened = igzip.IGzipFile(fileobj=stream, mode="rb")
+        opened = igzip.IGzipFile(fileobj=stream, mode="rb")  # type: ignore[no-untyped-call]
     elif re.match(rb"BZh\d(1AY&SY|\x17rE8P)", magic):
         import bz2
 
@@ -111,25 +112,31 @@ class Block(NamedTuple):
     unterminated: bool = False
 
 
-def blocks(stream: ByteStream, line: int = 1) -> Iterator[Block]:
-    data, held = b"", None
-    while more := stream.read(max(BLOCK_BYTES, len(data))):
+def blocks(stream: ByteStream) -> Iterator[Block]:
+    """The last two are joined, so that a file's closing lines are seen with some above them."""
+    held: deque[Block] = deque()
+    data, line = b"", 1
+    while more := stream.read(_next_size(stream.name, data, line)):
         data = _with_newlines(data + more)
-        length = _safe_end(data)
-        if len(data) > MAX_LINE_BYTES and not 0 <= data.find(b"\n") <= MAX_LINE_BYTES:
-            raise DataError(f"{stream.name}, line {line}: longer than the limit of 64 MiB a line.")
-        if length:
-            if held:
-                yield held
-            held = Block(data, length, line)
+        if length := _safe_end(data):
+            if len(held) == 2:
+                yield held.popleft()
+            held.append(Block(data, length, line))
             line += int(np.count_nonzero(np.frombuffer(data, np.uint8, length) == NEWLINE))
             data = data[length:]
-    if data:
-        unterminated = not data.endswith((b"\n", b"\r"))
-        data = (held.data[: held.length] if held else b"") + data + b"\n"
-        held = Block(data, len(data), held.line if held else line, unterminated=unterminated)
-    if held:
-        yield held._replace(last=True)
+    unterminated = bool(data) and not data.endswith((b"\n", b"\r"))
+    parts = [block.data[: block.length] for block in held] + ([data, b"\n"] if data else [])
+    if rest := b"".join(parts):
+        yield Block(rest, len(rest), held[0].line if held else line, True, unterminated)
+
+
+def _next_size(name: str, unfinished: bytes, line: int) -> int:
+    """Doubles while a line goes on, up to the limit."""
+    room = MAX_LINE_BYTES + 1 - (len(unfinished) - unfinished.rfind(b"\n") - 1)
+    if room <= 0:
+        line += unfinished.count(b"\n")
+        raise DataError(f"{name}, line {line}: longer than the limit of 64 MiB a line.")
+    return min(max(BLOCK_BYTES, len(unfinished)), room)
 
 
 def _with_newlines(data: bytes) -> bytes:

@@ -103,6 +103,9 @@ class Table(ABC):
     empty: bool
     blank: bool = False
     is_sheet: bool = False
+    declared_samples: int | None = None
+    # In a matrix, the header over features' names that are numbers, and so may be a sample's.
+    doubtful_corner: str | None = None
     style: NumberStyle
     metadata: dict[bytes, bytes] | None = None
 

@@ -1,9 +1,12 @@
 """Delimited and space-aligned text as a table."""
 
+import re
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,15 +14,28 @@ from minimaxroc.errors import DataError
 from minimaxroc.feedback import counted, notify
 from minimaxroc.options.inputs import TableOptions
 from minimaxroc.tables import known_layouts
-from minimaxroc.tables.layout import COMMENT, Head, Hints, Layout, detect
+from minimaxroc.tables.head import Head, Hints
+from minimaxroc.tables.layout import detect
 from minimaxroc.tables.numbers import NumberStyle
 from minimaxroc.tables.streams import Block, ByteStream, blocks
-from minimaxroc.tables.table import Chunk, Kinds, Table
-from minimaxroc.tables.text_chunk import TextChunk
+from minimaxroc.tables.table import Chunk, Table
+from minimaxroc.tables.text_chunk import SPREADSHEET_ERROR, TextChunk
 
 HEAD_LINES = 200
 LEAST_HEAD_LINES = 12
 HEAD_BYTES = 1 << 18
+COMMENTS_KEPT = 3
+
+_COMMENT = re.compile(rf"(?!{SPREADSHEET_ERROR}(?:[\s,;|]|$))[#!]".encode())
+_FILLED_LINE = re.compile(rb"^[^\S\n]*+\S[^\n]*", re.MULTILINE)
+
+
+class _Line(NamedTuple):
+    """`offset` is within its block."""
+
+    text: bytes
+    number: int
+    offset: int
 
 
 class TextTable(Table):
@@ -34,14 +50,13 @@ class TextTable(Table):
                 f"{self.name} is not UTF-8 text, nor a format that can be read. "
                 "If it is UTF-16 (Excel's Unicode text), add --encoding utf-16."
             )
-        self._declared_rows = known_layouts.gct_rows(start)
+        gct = known_layouts.gct_shape(start)
+        self._declared_rows = gct.rows if gct else None
+        self.declared_samples = gct.samples if gct else None
         self._blocks = blocks(stream)
         self._read: list[Block] = []
-        skip = max(options.skip, 0 if self._declared_rows is None else 2)
-        head, places = self._head(skip)
-        self.layout = Layout("\t", [], Kinds(np.zeros(0), np.zeros(0)))
-        if head.lines:
-            self.layout = detect(head, options, hints, known_layouts.hmmer_columns(start))
+        head, lines, marked = self._head(max(options.skip, 2 if gct else 0))
+        self.layout = detect(head, options, hints, known_layouts.hmmer_columns(start))
         self.columns, self.kinds = self.layout.columns, self.layout.kinds
         self.style = NumberStyle(self.layout.decimal, options.decimal is not None, options.na)
         self.empty = self.layout.data_line >= len(head.lines)
@@ -51,52 +66,56 @@ class TextTable(Table):
                 f"{self.name}: skipped {counted(self.layout.title_lines, 'line')} above the table."
             )
         if not self.empty:
-            self._start_at(*places[self.layout.data_line])
+            # Rows that are commented out just under the header are to be counted like any other.
+            first, above = lines[self.layout.data_line], lines[self.layout.data_line - 1]
+            between = [line for line in marked if above.number < line.number < first.number]
+            self._start_at(between[0] if between else first)
 
-    def _lines(self) -> Iterator[tuple[bytes, int, int]]:
-        """Each line with its number and its offset in the last block read."""
+    def _lines(self) -> Iterator[_Line]:
+        """Those that are not blank."""
         for block in self._blocks:
             self._read.append(block)
             offset, number = 0, block.line
-            while offset < block.length:
-                end = block.data.index(b"\n", offset)
-                yield block.data[offset:end], number, offset
-                offset, number = end + 1, number + 1
+            if block.data.isspace():
+                self._read.pop()
+                continue
+            for found in _FILLED_LINE.finditer(block.data, 0, block.length):
+                number += block.data.count(b"\n", offset, found.start())
+                offset = found.start()
+                yield _Line(found[0], number, offset)
 
-    def _head(self, skip: int) -> tuple[Head, list[tuple[int, int]]]:
-        lines: list[bytes] = []
-        places: list[tuple[int, int]] = []
-        marked: list[tuple[bytes, tuple[int, int]]] = []
-        comment, size = b"", 0
-        for line, number, offset in self._lines():
-            if number <= skip or not line.strip():
-                if not lines:
-                    del self._read[:-1]
-            elif not COMMENT.match(line):
-                lines.append(line)
-                places.append((number, offset))
-                size += len(line)
-            elif not lines:
-                comment = line
+    def _head(self, skip: int) -> tuple[Head, list[_Line], list[_Line]]:
+        """Also where its lines are, and the comments among them."""
+        lines: list[_Line] = []
+        marked: list[_Line] = []
+        comments: deque[bytes] = deque(maxlen=COMMENTS_KEPT)
+        size = 0
+        for line in self._lines():
+            if not lines:
                 del self._read[:-1]
+            if line.number <= skip:
+                continue
+            if not _COMMENT.match(line.text):
+                lines.append(line)
+                size += len(line.text)
+                if _is_enough(len(lines), size):
+                    break
+            elif not lines:
+                comments.append(line.text)
             elif len(marked) < HEAD_LINES:
-                marked.append((line, (number, offset)))
-            if len(lines) >= (HEAD_LINES if size < HEAD_BYTES else LEAST_HEAD_LINES):
-                break
-            if size > 64 * HEAD_BYTES and len(lines) > 2:
-                break
+                marked.append(line)
         # Under a lone header, rows that all start with # are data: IDs like #1 and #2.
-        has_comments = not (len(lines) == 1 and len(marked) > 1 and _alike(lines[0], marked))
-        if not has_comments:
-            lines += [line for line, _ in marked]
-            places += [place for _, place in marked]
-        return Head(self.name, lines, comment, has_comments), places
+        are_data = len(lines) == 1 and len(marked) > 1 and _alike(lines[0], marked)
+        if are_data:
+            lines += marked
+        head = Head(self.name, [line.text for line in lines], list(comments), not are_data)
+        return head, lines, marked
 
-    def _start_at(self, number: int, offset: int) -> None:
-        first = max(index for index, block in enumerate(self._read) if block.line <= number)
+    def _start_at(self, line: _Line) -> None:
+        first = max(index for index, block in enumerate(self._read) if block.line <= line.number)
         block = self._read[first]
-        rest = block._replace(data=block.data[offset:], length=block.length - offset, line=number)
-        self._read[: first + 1] = [rest]
+        rest = block.data[line.offset : block.length]
+        self._read[: first + 1] = [block._replace(data=rest, length=len(rest), line=line.number)]
 
     def _data_blocks(self) -> Iterator[Block]:
         read, self._read = self._read, []
@@ -107,7 +126,8 @@ class TextTable(Table):
             yield block
         if lines < (self._declared_rows or 0):
             raise DataError(
-                f"{self.name} is truncated: it declares {self._declared_rows:,} rows and has {lines:,}."
+                f"{self.name} is truncated: it declares {self._declared_rows:,} rows "
+                f"and has {lines:,}."
             )
 
     def chunks(self, wanted: Sequence[int]) -> Iterator[Callable[[], Chunk]]:
@@ -128,8 +148,15 @@ class TextTable(Table):
         return list(map(stored, self._data_blocks()))
 
 
-def _alike(header: bytes, rows: list[tuple[bytes, tuple[int, int]]]) -> bool:
+def _is_enough(lines: int, size: int) -> bool:
+    """The longer the lines, the fewer make a head."""
+    if size > 16 * HEAD_BYTES:
+        return lines > 2
+    return lines >= (HEAD_LINES if size < HEAD_BYTES else LEAST_HEAD_LINES)
+
+
+def _alike(header: _Line, rows: list[_Line]) -> bool:
     return any(
-        all(row.count(separator) == header.count(separator) > 0 for row, _ in rows)
+        all(row.text.count(separator) == header.text.count(separator) > 0 for row in rows)
         for separator in b"\t,;"
     )

@@ -11,19 +11,24 @@ from minimaxroc.feedback import counted, shortened
 from minimaxroc.results import Array
 from minimaxroc.tables.cells import decoded, matches
 from minimaxroc.tables.fields import NEWLINE, split
-from minimaxroc.tables.layout import SPREADSHEET_ERROR, Layout
+from minimaxroc.tables.layout import Layout
 from minimaxroc.tables.numbers import Numbers, looks_like_number, to_numbers
 from minimaxroc.tables.streams import Block
 from minimaxroc.tables.table import PLAIN, Chunk, Conversion, Table
 
-_TOTALS = re.compile(r"(grand |overall )?(totals?|sum|mean|average|median|summe|gesamt):?", re.I)
+SPREADSHEET_ERROR = r"#(?:N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!)"
+MOST_TOTALS_ROWS = 3
+_TOTALS = re.compile(
+    r"(grand |overall |sub-?)?(totals?|sum|mean|average|median|summe|gesamt)( ?\(.*\))?:?",
+    re.IGNORECASE,
+)
 
 
 class TextChunk(Chunk):
     def __init__(self, table: Table, layout: Layout, block: Block) -> None:
         self.table, self._block, self.left_out = table, block, Counter()
         self._layout, self._width = layout, len(table.columns)
-        self._fields = split(block.data, block.length, self._layout.separator, self._width)
+        self._fields = split(table.name, block.data, block.length, layout.separator, self._width)
         self._firsts, self._widths = self._fields.firsts, self._fields.widths
         self._overrun: Array | None = None
         is_data = self._data_lines()
@@ -37,32 +42,9 @@ class TextChunk(Chunk):
 
     def _data_lines(self) -> Array | None:
         """Without blank lines, comments, repeats of the header and a last row of totals."""
-        fields, header = self._fields, self._layout.header
-        starts = fields.starts.take(fields.firsts)
-        lead = fields.data.take(starts)
-        maybe_blank = (lead <= ord('"')) | (lead == ord(self._layout.separator))
-        maybe_blank = np.flatnonzero(maybe_blank)
-        if len(maybe_blank):
-            first_cells = fields.cells(fields.firsts[maybe_blank])
-            maybe_blank = maybe_blank[matches(first_cells, r"^\s*$")]
-        dropped = [maybe_blank[fields.filled(maybe_blank) == 0]]
-        marked = np.flatnonzero((lead | 2) == ord("#"))  # "!" and "#" differ in one bit.
-        if len(marked) and self._layout.has_comments:
-            marked = marked[~matches(fields.cells(fields.firsts[marked]), f"^{SPREADSHEET_ERROR}$")]
-            dropped.append(marked)
-            if self._layout.separator != " ":
-                self.left_out["commented out"] = int(np.sum(fields.widths[marked] == self._width))
-        if header:
-            repeats = np.flatnonzero(lead == header[0])
-            for index, code in enumerate(header[:32]):
-                if not len(repeats):
-                    break
-                repeats = repeats[fields.data.take(starts[repeats] + index, mode="clip") == code]
-            ending = (header + b"\n", header + b"\r", header + b" ")
-            dropped.append(
-                repeats[[self._block.data.startswith(ending, s) for s in starts[repeats]]]
-            )
-            self.left_out["repeating the header"] = len(dropped[-1])
+        starts = self._fields.starts.take(self._fields.firsts)
+        lead = self._fields.data.take(starts)
+        dropped = [self._blank_lines(lead), self._comments(lead), self._headers(starts, lead)]
         if not self._block.last and not any(map(len, dropped)):
             return None
         is_data = np.ones(len(starts), bool)
@@ -71,9 +53,47 @@ class TextChunk(Chunk):
             self._drop_totals(is_data)
         return is_data
 
+    def _blank_lines(self, lead: Array) -> Array:
+        """`lead` is each line's first byte, which rules out nearly all of them."""
+        fields = self._fields
+        lines = np.flatnonzero((lead <= ord('"')) | (lead == ord(self._layout.separator)))
+        if not len(lines):
+            return lines
+        lines = lines[matches(fields.cells(fields.firsts[lines]), r"^\s*$")]
+        return np.asarray(lines[fields.filled(lines) == 0])
+
+    def _comments(self, lead: Array) -> Array:
+        fields = self._fields
+        lines = np.flatnonzero((lead | 2) == ord("#"))  # "!" and "#" differ in one bit.
+        if not len(lines) or not self._layout.has_comments:
+            return lines[:0]
+        lines = lines[~matches(fields.cells(fields.firsts[lines]), f"^{SPREADSHEET_ERROR}$")]
+        # One that would pass for a row may be one, with an ID like #12, so it is counted.
+        like_rows = lines[fields.widths[lines] >= self._width]
+        if self._layout.separator == " " and self._layout.first_text:
+            last_numbers = fields.cells(fields.firsts[like_rows] + self._layout.first_text - 1)
+            like_rows = like_rows[looks_like_number(last_numbers)]
+        self.left_out["commented out"] = len(like_rows)
+        return np.asarray(lines)
+
+    def _headers(self, starts: Array, lead: Array) -> Array:
+        """Files that were joined with cat repeat it."""
+        header = self._layout.header
+        if not header:
+            return starts[:0]
+        lines = np.flatnonzero(lead == header[0])
+        for index, code in enumerate(header[:32]):
+            if not len(lines):
+                break
+            lines = lines[self._fields.data.take(starts[lines] + index, mode="clip") == code]
+        endings = (header + b"\n", header + b"\r", header + b" ")
+        lines = lines[[self._block.data.startswith(endings, start) for start in starts[lines]]]
+        self.left_out["repeating the header"] = len(lines)
+        return np.asarray(lines)
+
     def _drop_totals(self, is_data: Array) -> None:
         fields, lines = self._fields, np.flatnonzero(is_data)
-        for count in range(1, min(len(lines), 4)):
+        for count in range(1, min(len(lines), MOST_TOTALS_ROWS + 1)):
             line, above = lines[-count], lines[:-count]
             cells = decoded(
                 fields.cells(fields.firsts[line] + np.arange(min(fields.widths[line], 3)))

@@ -14,6 +14,7 @@ from minimaxroc.feedback import listed, notify
 from minimaxroc.parallel import Workers
 from minimaxroc.results import Array
 from minimaxroc.tables.cells import as_bytes, decoded
+from minimaxroc.tables.columns import is_id_name
 from minimaxroc.tables.memory import check_fits
 from minimaxroc.tables.numbers import Flaw, Numbers
 from minimaxroc.tables.table import PLAIN, Chunk, Conversion, Kinds, Table, check_width
@@ -29,15 +30,19 @@ class TransposedTable(Table, Chunk):
         self.name, self.style, self.empty, self.table = source.name, source.style, False, self
         self.is_sheet = source.is_sheet
         self._workers, self._parts = workers, source.lasting_chunks()
+        if source.kinds.numeric[0] and not is_id_name(source.columns[0]):
+            self.doubtful_corner = source.columns[0]
         is_sample = ~source.kinds.text
         is_sample[0] = False
+        if source.declared_samples:
+            is_sample[: -source.declared_samples] = False
         self._samples = np.flatnonzero(is_sample)
         if not len(self._samples):
             raise DataError(
                 f"{self.name} has no numeric column for --transpose to take as a sample."
             )
         if skipped := [source.columns[i] for i in np.flatnonzero(~is_sample)[1:]]:
-            notify(f"{self.name}: these columns hold text, and are not samples: {listed(skipped)}.")
+            notify(f"{self.name}: not taken as samples: {listed(skipped)}.")
         self._ids = pa.array([source.columns[index] for index in self._samples], pa.binary())
         self.length, self.left_out = len(self._samples), Counter()
         self._survey()

@@ -8,25 +8,27 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import listed, notify
+from minimaxroc.options.inputs import TableOptions
 
 
-def sheet_as_text(name: str, content: bytes, wanted: str | None, names: frozenset[str]) -> bytes:
+def sheet_as_text(name: str, content: bytes, options: TableOptions, names: frozenset[str]) -> bytes:
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheet = _choose(name, workbook, wanted, names)
+        sheet = _choose(name, workbook, options.sheet, names)
         rows = workbook.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
     except CalamineError as problem:
         raise DataError(f"{name} is not a workbook that can be read: {problem}.") from None
     margin = next((i for i, column in enumerate(zip(*rows)) if any(c != "" for c in column)), 0)
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-    writer.writerows(map(_as_text, row[margin:]) for row in rows)
+    decimal = options.decimal or "."
+    writer.writerows([_as_text(cell, decimal) for cell in row[margin:]] for row in rows)
     return text.getvalue().encode()
 
 
-def _as_text(cell: Any) -> str:
+def _as_text(cell: Any, decimal: str) -> str:
     if isinstance(cell, float):
-        return repr(cell).removesuffix(".0")
+        return repr(cell).removesuffix(".0").replace(".", decimal)
     # One line for each row keeps the line numbers in errors equal to the sheet's row numbers.
     return " ".join(str(cell).splitlines())
 

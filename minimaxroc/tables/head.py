@@ -1,0 +1,140 @@
+"""The first lines of a text file, and the separator that makes a table of them."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from minimaxroc.options.inputs import TableOptions
+from minimaxroc.results import Array
+from minimaxroc.tables.cells import decoded
+from minimaxroc.tables.columns import plain
+from minimaxroc.tables.fields import NEWLINE, split
+from minimaxroc.tables.table import Kinds, classify
+
+SEPARATORS = "\t;,| "
+HEADER_SEARCH_ROWS = 10
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the caller knows: names that a header would hold, and whether there must be one.
+
+    The layout options do not reach a file that is read `beside` the main input.
+    """
+
+    names: frozenset[str] = frozenset()
+    header: bool | None = None
+    separators: str = SEPARATORS
+    beside: bool = False
+
+    def count_in(self, cells: list[str]) -> int:
+        return len(self.names.intersection(map(plain, cells))) if self.names else 0
+
+
+@dataclass(frozen=True)
+class Head:
+    """The first lines that are neither blank nor comments, and the last few comments above them."""
+
+    name: str
+    lines: list[bytes]
+    comments: list[bytes]
+    has_comments: bool = True
+
+
+class Sample:
+    """The head, split by one separator. `rows` are those with something in them."""
+
+    def __init__(self, head: Head, separator: str, na: tuple[str, ...]) -> None:
+        self.separator, self._na = separator, na
+        text = b"\n".join(head.lines) + b"\n"
+        self.fields = split(head.name, text, len(text), separator)
+        self.widths = self.fields.widths
+        self.filled = self.fields.filled(np.arange(len(self.widths)))
+        self.rows: list[int] = np.flatnonzero(self.filled).tolist()
+        # Of two widths that are equally common, the lower row's wins: titles come first.
+        widths: Counter[int] = Counter(self.widths[self.rows[::-1]].tolist())
+        self.width = max(widths, key=widths.__getitem__, default=0)
+        self.irregular_rows = len(self.rows) - widths[self.width]
+
+    @property
+    def has_columns(self) -> bool:
+        return bool(self.filled.max(initial=0) > 1)
+
+    @cached_property
+    def _numbers_and_words(self) -> tuple[Array, Array]:
+        return classify(self.fields.cells(np.arange(len(self.fields.starts))), self._na)
+
+    @property
+    def is_number(self) -> Array:
+        """For every field."""
+        return self._numbers_and_words[0]
+
+    def kinds(self, rows: list[int], width: int) -> Kinds:
+        totals = np.zeros((2, width), np.int64)
+        for row in rows:
+            first, size = self.fields.firsts[row], min(width, self.widths[row])
+            for total, found in zip(totals, self._numbers_and_words):
+                total[:size] += found[first : first + size]
+        return Kinds(totals[0], totals[1])
+
+    def text(self, row: int) -> list[str]:
+        return decoded(self.fields.line(row))
+
+    def words(self, row: int) -> list[str]:
+        fields = self.fields.firsts[row] + np.arange(self.widths[row])
+        return decoded(self.fields.cells(fields[~self.is_number[fields]]))
+
+    def column(self, column: int, rows: list[int]) -> list[str]:
+        rows = [row for row in rows if self.widths[row] > column]
+        return decoded(self.fields.cells(self.fields.firsts[rows] + column))
+
+    def line_of(self, row: int) -> int:
+        """Quoted line breaks make rows and lines differ."""
+        end = self.fields.offset(row) if row < len(self.widths) else None
+        return int(np.count_nonzero(self.fields.data[:end] == NEWLINE))
+
+
+def best_split(head: Head, options: TableOptions, hints: Hints) -> Sample:
+    if separator := options.sep or _declared_separator(head):
+        return Sample(head, separator, options.na)
+    common = [separator for separator in hints.separators if _is_in_most_lines(separator, head)]
+    samples = []
+    for separator in common:
+        sample = Sample(head, separator, options.na)
+        if sample.has_columns and separator == "\t":
+            return _tabbed_or_aligned(sample, head, options, hints)
+        if sample.has_columns:
+            samples.append(sample)
+    if len(samples) > 1:
+        return max(samples, key=lambda sample: _merit(sample, hints))
+    return samples[0] if samples else Sample(head, common[0] if common else "\t", options.na)
+
+
+def _declared_separator(head: Head) -> str | None:
+    """Excel's convention: a first line like sep=;"""
+    declared = re.fullmatch(rb'"?sep=([\t;,|])"?\s*', head.lines[0])
+    return declared[1].decode() if declared else None
+
+
+def _is_in_most_lines(separator: str, head: Head) -> bool:
+    return 2 * sum(separator.encode() in line.strip(b" ") for line in head.lines) >= len(head.lines)
+
+
+def _tabbed_or_aligned(tabbed: Sample, head: Head, options: TableOptions, hints: Hints) -> Sample:
+    """Runs of tabs may only line the columns up."""
+    if not tabbed.irregular_rows or " " not in hints.separators:
+        return tabbed
+    aligned = Sample(head, " ", options.na)
+    return tabbed if aligned.irregular_rows else aligned
+
+
+def _merit(sample: Sample, hints: Hints) -> tuple[bool, bool, int, float]:
+    """In order: it finds a name that was asked for, finds numbers, is regular, is most numeric."""
+    top_rows = [row for row in sample.rows[:HEADER_SEARCH_ROWS] if sample.filled[row] > 1]
+    # Spaces would find a name inside any title.
+    finds_name = sample.separator != " " and any(hints.count_in(sample.words(r)) for r in top_rows)
+    numeric_share = float(sample.is_number.mean()) if sample.separator in ";," else -1
+    return finds_name, bool(sample.is_number.any()), -sample.irregular_rows, numeric_share

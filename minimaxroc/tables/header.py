@@ -1,0 +1,134 @@
+"""Where a table begins, and whether its first row is a header."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from minimaxroc.errors import DataError
+from minimaxroc.feedback import shortened
+from minimaxroc.options.inputs import TableOptions
+from minimaxroc.tables import known_layouts
+from minimaxroc.tables.cells import decoded
+from minimaxroc.tables.classes import is_class_word
+from minimaxroc.tables.columns import is_id_name
+from minimaxroc.tables.fields import split
+from minimaxroc.tables.head import HEADER_SEARCH_ROWS, Head, Hints, Sample
+
+MOST_TITLE_ROWS = 40
+MOST_CATEGORIES_TRIED = 20
+
+
+class Beginning(NamedTuple):
+    """`top` is the table's first row. `names` come from it, from a comment, or from nowhere."""
+
+    top: int
+    names: list[str] | None
+    top_is_header: bool = False
+
+
+def find_beginning(head: Head, sample: Sample, options: TableOptions, hints: Hints) -> Beginning:
+    if hints.header is False:
+        return Beginning(sample.rows[0], None)
+    top = sample.rows[0] if options.header else _top_row(sample, hints)
+    if options.no_header:
+        return Beginning(top, None)
+    first = sample.text(top)
+    if hints.count_in(first):
+        return Beginning(top, first, top_is_header=True)
+    is_data = _is_data(sample, top, first)
+    commented = _commented_header(head, sample, hints)
+    if commented and (hints.count_in(commented) or is_data is not False):
+        return Beginning(top, commented)
+    if options.header or hints.header or is_data is False:
+        return Beginning(top, first, top_is_header=True)
+    if is_data:
+        return Beginning(top, None)
+    advice = "Add --header or --no-header."
+    if hints.beside:
+        advice = "Give the file a header, and name its truth column with -l."
+    raise DataError(
+        f'{head.name}: cannot tell whether the row that starts with "{shortened(first[0], 40)}" '
+        f"is a header or data. {advice}"
+    )
+
+
+def _top_row(sample: Sample, hints: Hints) -> int:
+    """The header or the first row of data, below any titles."""
+    usual_cells = sorted(sample.filled[sample.rows])[len(sample.rows) // 2]
+
+    def merit(row: int) -> tuple[int, bool, bool]:
+        # R leaves a header one field short.
+        fits = abs(sample.widths[row] - sample.width) <= 1
+        return hints.count_in(sample.text(row)), fits, sample.filled[row] >= usual_cells - 1
+
+    candidates = _possible_tops(sample, usual_cells, hints) or sample.rows[:1]
+    return candidates[0] if len(candidates) == 1 else max(candidates, key=merit)
+
+
+def _possible_tops(sample: Sample, usual_cells: int, hints: Hints) -> list[int]:
+    """The rows that are wide and full enough for the table, down to the first that is data."""
+    numeric = sample.kinds(sample.rows[len(sample.rows) // 2 :], sample.width).numeric
+    # Free text may follow the last number, so only the fields up to it can be expected.
+    needed = int(np.flatnonzero(numeric)[-1]) + 1 if numeric.any() else usual_cells
+    needed = min(needed, sample.width)
+    found: list[int] = []
+    for row in sample.rows[:MOST_TITLE_ROWS]:
+        numbers = sample.kinds([row], sample.width).numbers[numeric].sum()
+        is_wide = sample.widths[row] >= max(needed, usual_cells // 2) - 1
+        is_full = sample.filled[row] >= min(usual_cells, 2) or numbers > 0
+        names = hints.count_in(sample.text(row))
+        if names > 1 or (is_wide and (is_full or names)):
+            found.append(row)
+        is_mostly_numbers = 2 * numbers > numeric.sum() and sample.widths[row] >= needed
+        if found and is_mostly_numbers:
+            break
+    return found if numeric.any() else found[:HEADER_SEARCH_ROWS]
+
+
+def _commented_header(head: Head, sample: Sample, hints: Hints) -> list[str] | None:
+    """A line like "#chr pos": the last comment, unless one above it has a name asked for."""
+
+    def names_in(comment: bytes) -> list[str] | None:
+        if not comment.startswith(b"#") or comment.startswith(b"##"):
+            return None
+        text = comment + b"\n"
+        names = decoded(split(head.name, text, len(text), sample.separator).line(0))
+        if sample.separator == " " and names[0] == "#":
+            names = names[1:]
+        return names if len(names) == sample.width else None
+
+    nearest_first = [names_in(comment) for comment in reversed(head.comments)]
+    return max(nearest_first, key=lambda names: hints.count_in(names or []), default=None)
+
+
+def _is_data(sample: Sample, top: int, first: list[str]) -> bool | None:
+    """Whether the top row is like those below it; None if it could be either."""
+    if known_layouts.headerless_names(first):
+        return True
+    below = [row for row in sample.rows if row > top]
+    kinds, own = sample.kinds(below, len(first)), sample.kinds([top], len(first))
+    if not below:
+        return bool(own.numbers.any()) and not is_id_name(first[0])
+    numbers, words = own.numbers[kinds.numeric].sum(), own.words[kinds.numeric].sum()
+    # An empty first cell heads row names, unless it stands over numbers: then it is a gap.
+    heads_ids = is_id_name(first[0]) if first[0] else not kinds.numeric[0]
+    if words > numbers or (heads_ids and numbers):
+        return False
+    fits = _fits_categories(sample, first, below, np.flatnonzero(kinds.text).tolist())
+    if not kinds.numeric.any():
+        return fits == {True}
+    if words or fits == {False}:
+        return None
+    return True if numbers or fits == {True} else None
+
+
+def _fits_categories(
+    sample: Sample, first: list[str], below: list[int], text_columns: list[int]
+) -> set[bool]:
+    """For the columns of a few repeated values, whether the top row has one of them."""
+    fits = set()
+    for column in text_columns[:MOST_CATEGORIES_TRIED]:
+        values = sample.column(column, below)
+        if 2 * len(set(values)) <= len(values) or all(map(is_class_word, values)):
+            fits.add(first[column] in values or is_class_word(first[column]))
+    return fits

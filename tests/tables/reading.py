@@ -1,0 +1,69 @@
+"""Reading a table as every command does, without the statistics that follow."""
+
+import io
+from collections import Counter
+from contextlib import closing
+from dataclasses import dataclass
+from unittest import mock
+
+import numpy as np
+import pytest
+
+from minimaxroc.errors import DataError
+from minimaxroc.options.inputs import InputOptions
+from minimaxroc.parallel import thread_workers
+from minimaxroc.tables import streams
+from minimaxroc.tables.reader import GROUP, Reader, open_inputs
+from minimaxroc.tables.rows import collect
+from minimaxroc.tables.selection import Needs
+
+# What most of the tests' files hold, however they are laid out.
+CLEAN = [(0.5, 1), (1.25, 0), (-3.0, 1), (40.0, 0)]
+
+
+@dataclass
+class Found:
+    """A row is its scores, None where missing, and then 1 or 0."""
+
+    names: list
+    rows: list
+    groups: list
+    left_out: Counter
+
+
+def as_source(content):
+    content = content.encode() if isinstance(content, str) else content
+    return io.BytesIO(content) if isinstance(content, bytes) else content
+
+
+def read(*contents, block_bytes=streams.BLOCK_BYTES, threads=1, **keywords):
+    """Text and bytes, there and in the options that name files, are a file's content."""
+    for name in keywords.keys() & {"labels", "positive_ids", "negative_ids", "negatives"}:
+        keywords[name] = as_source(keywords[name])
+    options, sources = InputOptions(**keywords), list(map(as_source, contents))
+    with (
+        mock.patch.object(streams, "BLOCK_BYTES", block_bytes),
+        thread_workers(threads) as workers,
+        closing(open_inputs(sources, options, Needs(), workers)) as tables,
+    ):
+        reader = Reader(tables, options, Needs(), workers)
+        rows, contents = collect(reader, common_rows=options.common_rows)
+    scores = np.where(np.isnan(rows.scores), None, rows.scores).tolist()
+    keys = reader.groups.keys.to_pylist()
+    return Found(
+        contents.scores,
+        [(*values, int(side)) for values, side in zip(scores, rows.positive)],
+        [keys[code].decode() for code in rows.keys.get(GROUP, ())],
+        +contents.left_out,
+    )
+
+
+def refusal(*contents, **keywords):
+    with pytest.raises(DataError) as caught:
+        read(*contents, **keywords)
+    return str(caught.value)
+
+
+def table(header, row, rows=CLEAN):
+    """The header, and then the template `row` with {n}, {s} and {y} for each row."""
+    return header + "".join(row.format(n=n, s=s, y=y) for n, (s, y) in enumerate(rows, 1))

@@ -1,0 +1,180 @@
+"""Labels, classes, and truth from other files."""
+
+import pytest
+
+from tests.tables.reading import CLEAN, read, refusal, table
+
+SCORES = table("id\tscore\n", "s{n}\t{s}\n")
+SHEET = table("sample,label\n", "s{n},{y}\n")
+
+
+def labelled(*labels):
+    return table("score\tlabel\n", "{n}\t{y}\n", [(0, label) for label in labels])
+
+
+def classes(*labels, **options):
+    return [side for _, side in read(labelled(*labels), **options).rows]
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        "1/0",
+        "1/-1",
+        "1.0/0.0",
+        "TRUE/false",
+        "Yes/no",
+        "pos/NEG",
+        "case/control",
+        "pathogenic/benign",
+        "malignant/benign",
+        "tumor/normal",
+        "disease/healthy",
+        "target/decoy",
+        "active/inactive",
+    ],
+)
+def test_a_pair_that_says_which_is_positive(pair):
+    positive, negative = pair.split("/")
+    assert classes(negative, positive, f" {positive.title()} ") == [0, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("labels", "options", "words"),
+    [
+        ([1, 2, 2], {}, "2 values: 2 (2), 1 (1).\nName the positive class"),
+        (["case", "normal"], {}, "--positive case"),
+        ([1, 0, -1], {}, "Name both classes"),
+        (["A", "B", "C"], {"positive": "A"}, "--positive A --negative B (or --rest-negative)"),
+        (["A", "B"], {"positive": "a1"}, 'None is "a1"'),
+        ([1, 1, "NA"], {}, "and 1 missing. That is one class"),
+    ],
+)
+def test_classes_are_not_guessed(labels, options, words):
+    assert words in refusal(labelled(*labels), **options)
+
+
+def test_other_values_are_left_out_and_counted(caplog):
+    found = read(labelled(*"ABCC", "NA"), positive=["A", "Z"], negative="B")
+    assert found.rows == [(1, 1), (2, 0)]
+    assert found.left_out == {'labelled "C"': 2, "with no label": 1}
+    assert "no value Z" in caplog.text
+
+
+def test_one_class_may_be_named():
+    assert classes(*"ABC", "", positive="b", rest_negative=True) == [0, 1, 0]
+    assert classes(*"AB", negative="A") == [0, 1]
+
+
+def test_zero_as_a_missing_score_is_still_a_class():
+    assert read("score,label\n0,1\n5,0\n", na="0").rows == [(None, 1), (5, 0)]
+
+
+@pytest.mark.parametrize(
+    ("sheet", "options"),
+    [
+        (SHEET, {}),
+        (SHEET.replace("label", "status"), {}),
+        (SHEET.partition("\n")[2], {}),
+        ("Cohort 2\n\n" + SHEET + "s1,1.0\n,0\n.,1\n", {}),
+        (table("label,n,name\n", "{y},7,s{n}\n"), {"id": "id=name"}),
+        (table("label,n,name\n", "{y},7,s{n}\n"), {"id": "name"}),
+        (table("label,ID\n", "{y}, s{n} \n", CLEAN), {"id": "id"}),
+    ],
+)
+def test_labels_are_joined_on_id(sheet, options):
+    assert read(SCORES, labels=sheet, **options).rows == CLEAN
+
+
+def test_ids_are_text():
+    found = read("id,score\n01005,1\n1005,2\n1005.0,3\n.,4\n", labels="id,y\n1005,0\n01005,1\n.,1")
+    assert found.rows == [(1, 1), (2, 0)]
+    assert found.left_out.total() == 2
+
+
+def test_the_parts_of_a_composite_id_do_not_run_together():
+    sheet = "CHROM,POS,label\n11,1,0\n1,11,1\n"
+    found = read("#chr,pos,score\n1,11,5\n11,1,6\n", labels=sheet, id=["chr=CHROM", "pos"])
+    assert found.rows == [(5, 1), (6, 0)]
+
+
+def test_the_sheets_columns_group_and_filter_but_are_not_scores():
+    sheet = "id,age,site,label\ns1,30,n,1\ns2,40,s,0\ns3,50,n,1\ns4,60,n,0\n"
+    found = read(SCORES, labels=sheet, all=True, by="site", where="age>30")
+    assert (found.names, found.rows, found.groups) == (["score"], CLEAN[1:], list("snn"))
+
+
+@pytest.mark.parametrize(
+    ("sheet", "options", "words"),
+    [
+        (SHEET + "s2,1\n", {}, '"s2" has two different labels'),
+        (SHEET.replace("\ns", "\nS"), {}, '(like "s1") is in the table (like "S2")'),
+        ("id,label\n,1\n,0\n", {}, "has no ID"),
+        ("id,label\nscore,1\nb,0\n", {}, "add --transpose"),
+        (SHEET, {"by": "batch"}, "Nor has"),
+        ("s1,x,1\ns2,7,0\ns3,8,1\n", {"label": "@3"}, "Give the file a header"),
+    ],
+)
+def test_a_join_that_cannot_be_trusted(sheet, options, words):
+    assert words in refusal(SCORES, labels=sheet, **options)
+
+
+@pytest.fixture
+def counts(cli, folder):
+    """The positives, negatives and missing that auc reports on these files."""
+
+    def run(line, **files):
+        for name, content in files.items():
+            (folder / name).write_text(content)
+        row = cli(f"auc {line}").row
+        return row["positives"], row["negatives"], row["missing"]
+
+    return run
+
+
+def test_a_labelled_id_with_no_row_is_a_missing_score(counts, cli):
+    assert counts("f --labels y", f=SCORES, y=SHEET + "s9,1\n") == (2, 2, 1)
+    assert counts("f --labels y --missing worst")[:2] == (3, 2)
+    cli("auc f --labels y --missing error").assert_fails(1, "1 labelled ID had no row")
+
+
+@pytest.mark.parametrize("headers", [("", ""), ("GENE\n", "GENE\n"), ("hits\n", "others\n")])
+def test_lists_of_ids_with_or_without_a_header(counts, headers):
+    lists = {"p": headers[0] + "s1\ns3\ns9\n", "n": headers[1] + "s2\r\n\r\n"}
+    assert counts("f --positive-ids p --negative-ids n", f=SCORES, **lists) == (2, 1, 1)
+    assert counts("f --positive-ids p --rest-negative") == (2, 2, 1)
+
+
+def test_lists_that_cannot_be_right():
+    assert '"s3" has two' in refusal(SCORES, positive_ids="s1\ns3\n", negative_ids="s2\ns3\n")
+    assert "line of its own" in refusal(SCORES, positive_ids="s1,s3\n", rest_negative=True)
+
+
+def test_listed_ids_may_hold_spaces():
+    found = read(SCORES.replace("\ns", "\nno "), positive_ids="no 1\nno 3\n", rest_negative=True)
+    assert found.rows == CLEAN
+
+
+def test_a_file_of_decoys_is_matched_by_column_name():
+    assert read("id,score\na,2\n", negatives="score\tid\n1\tb\n").rows == [(2, 1), (1, 0)]
+
+
+def test_totals_rank_what_is_not_listed_last(counts, cli):
+    hits = "score,label\n3,1\n2,0\n1,1\n"
+    assert counts("f --total-positives 4 --total-negatives 10", f=hits)[:2] == (4, 10)
+    # The two hits beat 10 and 9 negatives; the two misses tie with 9.
+    assert cli("auc f --total-positives 4 --total-negatives 10").row["auc"] == (10 + 9 + 9) / 40
+    cli("auc f --total-positives 1").assert_fails(1, "has 2 positives")
+
+
+def test_repeated_ids_are_counted_on_stderr(caplog):
+    assert len(read(SCORES + "s1\t9\n", labels=SHEET).rows) == 5
+    assert "1 row with an ID seen before" in caplog.text
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_best_per_keeps_the_best_and_gives_a_tie_to_the_negative(counts, cli, step):
+    rows = ["a,9,1", "a,1,0", "b,5,1", "b,5,0", "c,NA,0", "c,2,1", ",3,0", ",4,0"]
+    assert counts("f --best-per q", f="\n".join(["q,score,label", *rows[::step]])) == (2, 3, 0)
+    assert counts("f --best-per q --direction lower") == (1, 4, 0)
+    assert "3 rows not the best" in cli("auc f --best-per q").err
