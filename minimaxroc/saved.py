@@ -21,13 +21,17 @@ class Record(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Term(Record, frozen=True):
-    """One column of a model: (x - centre) / scale. With a level, x is 1 where the cell equals it."""
+    """One column of a model: (x - centre) / scale, with x held within any limits.
+
+    With a level, x is 1 where the cell equals it.
+    """
 
     feature: str
     level: str | None
     median: float
     centre: float
     scale: Annotated[float, Meta(gt=0)]
+    limits: tuple[float, float] | None = None
 
 
 class Linear(Record, frozen=True, tag_field="type", tag="linear"):

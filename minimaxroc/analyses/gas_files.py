@@ -84,12 +84,13 @@ def _method(problem: Problem, selection: Selection, validation: Validation | Non
     how = (
         f"the votes of {options.stable} searches on subsamples"
         if options.stable
-        else f"the objective {problem.objective}"
+        else f"the objective {options.judged_by}"
     )
     checked = (
         f", with nested cross-validation over {len(validation.tested)} folds" if validation else ""
     )
-    return f"{fitted} on {len(selection.judge.design.rows):,} samples, its features chosen by {how}{checked}"
+    samples = len(selection.judge.design.rows)
+    return f"{fitted} on {samples:,} samples, its features chosen by {how}{checked}"
 
 
 def _saved_model(
@@ -107,11 +108,9 @@ def _saved_model(
                 f'two columns are named "{name}", and a saved model could not tell them apart.'
             )
         level = cohort.levels[name][1 + column - starts[feature]] if name in cohort.levels else None
-        terms.append(saved.Term(name, level, *scaling))
-    if options.multi == "extreme" and options.given("direction", "lower"):
-        raise DataError(
-            "a saved model reads --multi extreme as the highest value; drop the direction, or --save."
-        )
+        median, centre, scale, low, high = scaling
+        limits = (low, high) if np.isfinite(low) else None
+        terms.append(saved.Term(name, level, median, centre, scale, limits))
     model = saved.SavedModel(
         rule=">=",
         threshold=saved.stored_threshold(panel.threshold),

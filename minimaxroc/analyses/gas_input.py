@@ -27,7 +27,7 @@ from minimaxroc.tables.table import Table
 
 FOLD, ID = "--fold-by", "--id"
 MAX_CATEGORIES = 100
-LARGEST_VALUE = 1e300
+LARGEST_VALUE = 1e150
 
 
 @dataclass(frozen=True)
@@ -140,9 +140,7 @@ def _levels(name: str, values: list[str | None]) -> tuple[list[str], Array]:
     """The sorted categories, whatever their case, and each value's place among them."""
     spelled = {value.casefold(): value for value in sorted(filter(None, values), reverse=True)}
     if len(spelled) > MAX_CATEGORIES:
-        raise DataError(
-            f'"{name}" has {len(spelled):,} categories; the limit for a feature is {MAX_CATEGORIES}.'
-        )
+        raise DataError(f'"{name}" has {len(spelled):,} categories; the limit is {MAX_CATEGORIES}.')
     places = {key: place for place, key in enumerate(sorted(spelled))}
     codes = np.array([np.nan if value is None else places[value.casefold()] for value in values])
     return [spelled[key] for key in places], codes
@@ -166,7 +164,8 @@ def _check_values(features: Features, names: list[str], is_present: Array) -> No
     low, high = np.fmin.reduce(features.values, axis=1), np.fmax.reduce(features.values, axis=1)
     if infinite := named((low < -LARGEST_VALUE) | (high > LARGEST_VALUE)):
         raise DataError(
-            f"a model cannot use infinite values, as in {listed(infinite)}. Leave them out with -x or --na."
+            f"a model cannot use infinite or huge values, as in {listed(infinite)}. "
+            "Leave them out with -x or --na."
         )
     if constant := named(~(low < high)):
         notify(f"skipped as constant or empty: {listed(constant)}.")

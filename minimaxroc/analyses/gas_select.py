@@ -82,7 +82,8 @@ def _plan(cohort: Cohort, options: GasOptions) -> Plan:
     unit = f'values of "{options.fold_by}"' if options.fold_by else "samples"
     if options.cv and folds < 2:
         raise DataError(
-            f"cross-validation needs 2 {unit} in each class, and one has 1. To go on without it, add --cv 0."
+            f"cross-validation needs 2 {unit} in each class, and one has 1. "
+            "To go on without it, add --cv 0."
         )
     if folds < options.cv:
         notify(f"the smaller class has {folds} {unit}, so there are {folds} folds.")
@@ -144,7 +145,8 @@ def _sum_up(selection: Selection, validation: Validation | None, options: GasOpt
         aucs = validation.rates(-1)[:, 0]
         tested = "" if validation.p_value is None else f"; permutation p = {validation.p_value:.3g}"
         notify(
-            f"held-out AUC {np.mean(aucs):.3f} (SD {aucs.std(ddof=1):.3f} over {len(aucs)} folds{tested}); training AUC {node.auc:.3f}."
+            f"held-out AUC {np.mean(aucs):.3f} (SD {aucs.std(ddof=1):.3f} over {len(aucs)} folds"
+            f"{tested}); training AUC {node.auc:.3f}."
         )
     if options.ridge == 0 and node.auc == 1:
         notify(

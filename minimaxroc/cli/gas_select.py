@@ -17,7 +17,8 @@ COMMAND = Command(
         "step, feature": "The features in the order chosen; those of --keep are step 0.",
         "train_auc, gain": "The AUC on the training rows after this step, and its rise.",
         "objective": "The value of --objective after this step.",
-        "coefficient": "In the final model, on the input's scale. NA for a kernel, and for a feature of three or more categories.",
+        "coefficient": "In the final model, on the input's scale. NA for a kernel, and for a "
+        "feature of three or more categories.",
         "cv_auc, cv_auc_sd": "The mean and SD of the folds' held-out AUCs. The last row is for the "
         "model that each fold returned; an earlier row k, for its best of at most k features.",
         "cv_sensitivity, cv_specificity": "Held out, at each fold's own minimax threshold.",

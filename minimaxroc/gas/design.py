@@ -1,7 +1,7 @@
 """The features as a model sees them: filled, centred and scaled by the training rows alone."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from minimaxroc.parallel import SERIAL, Workers
 from minimaxroc.results import Array
 
 BLOCK_CELLS = 1 << 17
+TRIM_SDS, TRIM_ROUNDS = 2, 3
 NO_ROWS = np.empty(0, np.int64)
 
 
@@ -17,11 +18,12 @@ NO_ROWS = np.empty(0, np.int64)
 class Features:
     """`values` is columns by samples, NaN where missing. Feature i is columns starts[i] to
     starts[i + 1]: one for a number, and one for each category but the first. The first `kept`
-    features are always in the model."""
+    features are always in the model. If `trimmed`, a model sees outliers pulled in to a limit."""
 
     values: Array
     starts: Array
     kept: int = 0
+    trimmed: bool = False
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -31,7 +33,7 @@ class Features:
 
     def select(self, features: Sequence[int]) -> "Features":
         starts = np.append(0, np.cumsum(np.diff(self.starts)[list(features)]))
-        return Features(self.values[self.columns_of(features)], starts, self.kept)
+        return replace(self, values=self.values[self.columns_of(features)], starts=starts)
 
 
 class Scaling(NamedTuple):
@@ -40,6 +42,8 @@ class Scaling(NamedTuple):
     median: Array
     centre: Array
     scale: Array
+    low: Array
+    high: Array
 
     def take(self, columns: Sequence[int] | Array | slice) -> "Scaling":
         return Scaling(*(values[columns] for values in self))
@@ -47,6 +51,8 @@ class Scaling(NamedTuple):
     def apply(self, values: Array) -> Array:
         if (gaps := np.isnan(values)).any():
             values = np.where(gaps, self.median[:, None], values)
+        if np.isfinite(self.low).any() or np.isfinite(self.high).any():
+            values = values.clip(self.low[:, None], self.high[:, None])
         scaled = values - self.centre[:, None]
         scaled /= self.scale[:, None]
         return np.asarray(scaled)
@@ -71,7 +77,7 @@ class Design:
         self.features, self.rows = features, np.concatenate([training, held_out])
         self.positive, self.held_positive = labels[training], labels[held_out]
         width = len(features.values)
-        self.scaling = Scaling(np.full(width, np.nan), np.empty(width), np.empty(width))
+        self.scaling = Scaling(*(np.full(width, v) for v in (np.nan, 0.0, 1.0, -np.inf, np.inf)))
         self.varies = np.empty(width, bool)
         self.rough = np.empty((width if rough else 0, len(self.rows)), np.float32)
         self._is_whole = np.array_equal(self.rows, np.arange(features.values.shape[1]))
@@ -86,6 +92,11 @@ class Design:
         if np.isnan(values).any():
             self.scaling.median[columns] = median = medians(values[:, :size])
             values = np.where(np.isnan(values), median[:, None], values)
+        if self.features.trimmed:
+            self.scaling.low[columns], self.scaling.high[columns] = low, high = _limits(
+                values[:, :size]
+            )
+            values = values.clip(low[:, None], high[:, None])
         training = values[:, :size]
         span = training.max(axis=1) - training.min(axis=1)
         self.varies[columns] = varies = span > 1e-300
@@ -113,11 +124,22 @@ class Design:
         return self.scaling.take(columns)._replace(median=median)
 
 
+def _limits(values: Array) -> tuple[Array, Array]:
+    """Each row's mean and so many SDs either side, taken again once its outliers are pulled in."""
+    trimmed = values
+    for _ in range(TRIM_ROUNDS):
+        centre, spread = trimmed.mean(axis=1), trimmed.std(axis=1)
+        reach = np.where(spread > 0, TRIM_SDS * spread, np.inf)
+        trimmed = values.clip((centre - reach)[:, None], (centre + reach)[:, None])
+    return centre - reach, centre + reach
+
+
 def medians(values: Array) -> Array:
     """Of each row, without its NaNs; zero where there is nothing else."""
     ordered = np.sort(values, axis=1)
     present, rows = np.count_nonzero(~np.isnan(ordered), axis=1), np.arange(len(values))
-    return np.nan_to_num(ordered[rows, (present - 1) // 2] / 2 + ordered[rows, present // 2] / 2)
+    middle = ordered[rows, (present - 1) // 2] / 2 + ordered[rows, present // 2] / 2
+    return np.where(present > 0, middle, 0.0)
 
 
 def blocks_of(count: int, cells_each: int, cells: int) -> list[slice]:

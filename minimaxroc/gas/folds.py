@@ -40,7 +40,7 @@ class Samples:
             return []
         units, kinds = self._kinds()
         shuffled = stream.generator().permutation(len(kinds))
-        # Dealt in this order, the units that hold either class follow each other, and reach every fold.
+        # In this order the units that hold a class follow each other, and so reach every fold.
         dealt = np.empty(len(kinds), np.int64)
         dealt[shuffled[np.argsort(kinds[shuffled], kind="stable")]] = np.arange(len(kinds)) % count
         held = (dealt[units] == fold for fold in range(count))

@@ -19,6 +19,7 @@ from minimaxroc.results import Array
 
 INNER_FOLDS = 5
 NEAR_LOSS = 1e-9
+FIRST_BATCH_CELLS = 1 << 13
 # With less work than this in a step, screening costs more than it saves.
 LEAST_SCREENED_CELLS = 1 << 15
 
@@ -124,14 +125,13 @@ class Judge:
         hopeful = hopeful[np.argsort(-ceilings[hopeful], kind="stable")]
         candidates, ceilings = candidates[hopeful], ceilings[hopeful]
         merits, losses = np.full(len(candidates), -np.inf), np.empty(len(candidates))
-        fitted, batch = 0, max(self._workers_share(), 2)
+        unbounded = int(np.count_nonzero(ceilings == np.inf))
+        fitted, batch = 0, max(2, FIRST_BATCH_CELLS // len(self.design.rows))
         while True:
-            best = merits[:fitted].max(initial=-np.inf)
-            needed = np.count_nonzero(ceilings >= best - near)
+            best = merits.max(initial=-np.inf)
+            needed = int(np.count_nonzero(ceilings >= best - near))
             if fitted < needed:
-                part = slice(
-                    fitted, max(min(needed, fitted + batch), np.count_nonzero(ceilings == np.inf))
-                )
+                part = slice(fitted, min(needed, max(fitted, unbounded) + batch))
                 merits[part], losses[part] = self.exact(node, candidates[part])
                 fitted, batch = part.stop, 8 * batch
             elif best > node.merit + near:
@@ -142,11 +142,8 @@ class Judge:
             else:
                 return
 
-    def _workers_share(self) -> int:
-        return min(32, self.model.block_cells // len(self.design.rows))
-
-    def exact(self, node: Node, candidates: Array) -> tuple[Array, Array]:
-        """The merit and the loss of the node with each candidate added."""
+    def exact(self, node: Node, candidates: Array, *, merits: bool = True) -> tuple[Array, Array]:
+        """The merit (zero, if not wanted) and the loss of the node with each candidate added."""
         starts, found = self.features.starts, np.empty((2, len(candidates)))
         is_single = starts[candidates + 1] - starts[candidates] == 1
 
@@ -155,7 +152,8 @@ class Judge:
 
             def of_columns(columns: Array) -> Array:
                 trials = [fit(columns) for fit in fitters]
-                merit = self._merit([trial.scores for trial in trials], len(base) + 1)
+                scores = [trial.scores for trial in trials]
+                merit = self._merit(scores, len(base) + 1) if merits else np.zeros(len(columns))
                 return np.stack([merit, np.sum([trial.loss for trial in trials], axis=0)])
 
             return of_columns
@@ -185,11 +183,8 @@ class Judge:
         )
 
     def _column_ceilings(self, node: Node, index: int) -> Array:
-        design, parent, ceiling = (
-            self._designs[index],
-            node.predictors[index],
-            self.objective.ceiling,
-        )
+        design, parent = self._designs[index], node.predictors[index]
+        ceiling = self.objective.ceiling
         assert isinstance(self.model, Logistic) and isinstance(parent, LinearPredictor) and ceiling
         labels, rows = np.append(design.positive, design.held_positive), self._judged_rows(design)
         rough = screen.Screen(

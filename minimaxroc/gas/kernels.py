@@ -1,4 +1,4 @@
-"""Kernels. The built-in ones are sums over features, so a candidate adds one term to its parent's."""
+"""Kernels. The built-in ones sum over features, so a candidate adds a term to its parent's."""
 
 import os
 import sys
@@ -82,8 +82,8 @@ class Kernel:
             ) from problem
         if matrix.shape != (len(left), len(right)) or not np.isfinite(matrix).all():
             raise DataError(
-                f"the kernel {name} must take two matrices of rows by features, and return a finite "
-                f"number for each pair of rows: here {len(left)} by {len(right)}."
+                f"the kernel {name} must take two matrices of rows by features, and return a "
+                f"finite number for each pair of rows: here {len(left)} by {len(right)}."
             )
         return matrix
 

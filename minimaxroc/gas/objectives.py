@@ -34,13 +34,13 @@ def auc_of(scores: Array, positive: Array, parameters: int = 0) -> Array:
 
 def _auc_ceiling(scores: Array, positive: Array, parameters: int) -> Array:
     """By a rank sum, with each row's class carried through the sort in its score's last bit."""
-    bits = scores.view(np.int32)
+    bits: Array = scores.view(np.int32)
     bits &= -2
     bits |= positive.astype(np.int32)
     scores.sort(axis=1)
     bits &= 1
     size, positives = len(positive), int(positive.sum())
-    ranks = np.arange(size, dtype=np.int32 if size < 1 << 16 else np.int64)
+    ranks: Array = np.arange(size, dtype=np.int32 if size < 1 << 16 else np.int64)
     pairs = np.einsum("ij,j->i", bits, ranks) - positives * (positives - 1) // 2
     return np.asarray(pairs / (positives * (size - positives)))
 
@@ -56,7 +56,7 @@ def _information(
     price: Callable[[int], float], scores: Array, positive: Array, parameters: int
 ) -> Array:
     margins = scores * signs_of(positive).astype(scores.dtype)
-    return -2 * log_loss(margins) - parameters * price(len(positive))
+    return np.asarray(-2 * log_loss(margins) - parameters * price(len(positive)))
 
 
 _aic, _bic = partial(_information, lambda size: 2), partial(_information, np.log)

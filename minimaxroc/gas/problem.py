@@ -1,7 +1,7 @@
 """A selection problem, and the places where its many searches can run."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol, TypeVar
 
 from minimaxroc.engine.resampling import Stream
@@ -11,7 +11,7 @@ from minimaxroc.gas.judge import Judge
 from minimaxroc.gas.logistic import Logistic
 from minimaxroc.gas.model import Model
 from minimaxroc.gas.objectives import OBJECTIVES
-from minimaxroc.options.gas import DEFAULT_FEATURES, SearchOptions
+from minimaxroc.options.gas import DEFAULT_FEATURES, STABLE_RIDGE, SearchOptions
 from minimaxroc.parallel import SERIAL, Workers
 
 Task = TypeVar("Task")
@@ -31,22 +31,11 @@ class Problem:
         asked = self.options.max_features
         return DEFAULT_FEATURES if asked == "auto" else int(asked)
 
-    @property
-    def objective(self) -> str:
-        """By default the training AUC, unless the model is so supple that it says little."""
-        options = self.options
-        if isinstance(options.model, str):
-            is_linear = options.kernel in (None, "linear")
-        else:
-            is_linear = any(
-                "LinearClassifier" in kind.__name__ for kind in type(options.model).__mro__
-            )
-        return options.objective or ("auc" if is_linear else "cv-auc")
-
     def model(self) -> Model:
         options = self.options
         if options.model == "logistic":
-            return Logistic(1.0 if options.ridge is None else options.ridge)
+            usual = STABLE_RIDGE if options.stable else 1.0
+            return Logistic(usual if options.ridge is None else options.ridge)
         if options.model == "svm":
             from minimaxroc.gas.kernels import Kernel
             from minimaxroc.gas.svm import Svm
@@ -59,8 +48,9 @@ class Problem:
         return Foreign(options.model, options.seed)
 
     def judge(self, samples: Samples, stream: Stream, workers: Workers) -> Judge:
+        features = replace(self.features, trimmed=bool(self.options.stable))
         return Judge(
-            self.features, samples, self.model(), OBJECTIVES[self.objective], stream, workers
+            features, samples, self.model(), OBJECTIVES[self.options.judged_by], stream, workers
         )
 
 

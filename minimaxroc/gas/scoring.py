@@ -62,7 +62,10 @@ class Scorer:
 
     def __init__(self, model: saved.SavedModel, kernel: str | None) -> None:
         self.model, self._predictor = model, _predictor(model.model, kernel)
-        self._scaling = Scaling(*np.array([(t.median, t.centre, t.scale) for t in model.terms]).T)
+        terms = [
+            (t.median, t.centre, t.scale, *(t.limits or (-np.inf, np.inf))) for t in model.terms
+        ]
+        self._scaling = Scaling(*np.array(terms).T)
         self._moments = np.zeros((3, len(model.terms)))
         self._rows = 0
         self._unknown: dict[str, set[str]] = {}
@@ -101,7 +104,8 @@ class Scorer:
         for feature, values in self._unknown.items():
             if values:
                 notify(
-                    f'warning: "{feature}" has values that training lacked, taken as missing: {listed(sorted(values))}.'
+                    f'warning: "{feature}" has values that training lacked, taken as '
+                    f"missing: {listed(sorted(values))}."
                 )
         rows, sums, squares = self._moments
         with np.errstate(all="ignore"):
@@ -112,9 +116,7 @@ class Scorer:
         if names := [
             term.feature for term, off in zip(self.model.terms, far) if off and term.level is None
         ]:
-            notify(
-                f"warning: far off the training scale: {listed(names)}. Check the units and normalisation."
-            )
+            notify(f"warning: far off the training scale: {listed(names)}. Check the units.")
         gaps = {
             term.feature: self._rows - int(found) for term, found in zip(self.model.terms, rows)
         }

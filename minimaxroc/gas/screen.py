@@ -86,7 +86,8 @@ class Screen:
         longest[stiffness < 1e-5 * overlap_size**2] = np.inf
         full_reach = reach + overlap_size * self._longest
 
-        active, slope, shift = np.arange(len(own)), pull / stiffness, np.zeros_like(overlap)
+        active: Array = np.arange(len(own))
+        slope, shift = pull / stiffness, np.zeros_like(overlap)
         found = []
         for number in range(MOST_STEPS):
             halves = ((self._origin + shift) / 2) @ basis

@@ -25,12 +25,16 @@ class Outcome:
     stop: str
     moves: list[Move] = field(default_factory=list)
 
+    @classmethod
+    def at(cls, root: Node, most: int, stop: str) -> "Outcome":
+        return cls([root], [root] * (most + 1), stop)
+
 
 def search(
     judge: Judge, most: int, backtracks: int, stepped: Callable[[], None] = lambda: None
 ) -> Outcome:
     path, near = [judge.root()], judge.objective.near
-    outcome = Outcome(list(path), path * (most + 1), "")
+    outcome = Outcome.at(path[0], most, "")
     rankings, entered = [judge.improvements(path[0])], set()
     while not outcome.stop:
         node = path[-1]
@@ -69,7 +73,7 @@ def search(
 def fill(judge: Judge, outcome: Outcome, most: int) -> None:
     """Goes on to `most` features by the model's own loss."""
     while len(outcome.path) <= most and len(candidates := judge.unused(outcome.path[-1])):
-        losses = judge.exact(outcome.path[-1], candidates)[1]
+        losses = judge.exact(outcome.path[-1], candidates, merits=False)[1]
         append(judge, outcome, int(candidates[least_loss(candidates, losses)]), "fill")
 
 

@@ -39,7 +39,7 @@ class Fold:
 @dataclass(frozen=True)
 class Tested:
     """`rates[k]` is the held-out AUC, sensitivity and specificity of the best panel of at most k
-    features. The last entry, like the rest of the fields, is for the panel that the fold returned."""
+    features. The last, like the other fields, is for the panel that the fold returned."""
 
     rates: Array
     features: tuple[int, ...]
@@ -78,7 +78,7 @@ def try_fold(pool: Pool, fold: Fold) -> Tested:
         node = outcome.best[min(size, len(outcome.best) - 1)]
         if node is not previous:
             panel, previous = Panel.of(node, judge.design), node
-            scores = panel.scores(judge.features.values[np.ix_(panel.columns, fold.held_out)])
+            scores = panel.scores(judge.features.values[panel.columns][:, fold.held_out])
             calls = scores >= panel.threshold
             found = (
                 auc_of(scores[None], positive)[0],

@@ -16,6 +16,7 @@ VALIDATION = "Validation"
 
 MAX_FEATURES = 200
 DEFAULT_FEATURES = 10
+STABLE_RIDGE = 50.0
 KERNELS = ("linear", "rbf", "poly", "sigmoid")
 OBJECTIVES = ("auc", "gini", "chi2", "aic", "bic", "cv-auc")
 
@@ -64,8 +65,8 @@ class SearchOptions(Options):
         SEARCH, "N", parse=parsers.whole(0, 10_000))
     model: Any = option("logistic", "logistic or svm.", MODEL, "NAME", parse=model)
     ridge: float | None = option(
-        None, "The logistic model's penalty, by default 1; 0 is the plain GLM.", MODEL, "X",
-        parse=parsers.real(0, 1e6))
+        None, f"The logistic model's penalty, by default 1, or {STABLE_RIDGE:g} with --stable; "
+        "0 is the plain GLM.", MODEL, "X", parse=parsers.real(0, 1e6))
     kernel: Any = option(
         None, "The SVM's kernel: linear (the default), rbf, poly, sigmoid or MODULE:FUNCTION.",
         MODEL, "KERNEL", parse=kernel)
@@ -73,10 +74,20 @@ class SearchOptions(Options):
     gamma: float | None = option(
         None, "The kernel's gamma; by default 1 over the number of features in the model.", MODEL,
         "X", parse=parsers.real(1e-9, 1e3))
-    degree: int = option(3, "The polynomial kernel's degree.", MODEL, "N", parse=parsers.whole(1, 20))
+    degree: int = option(
+        3, "The poly kernel's degree.", MODEL, "N", parse=parsers.whole(1, 20))
     seed: int = option(
         0, "The seed of every random draw.", RUN, "N", parse=parsers.whole(0, 2**63 - 1))
     # fmt: on
+
+    @property
+    def judged_by(self) -> str:
+        """By default the training AUC, unless the model is so supple that it says little."""
+        if isinstance(self.model, str):
+            is_linear = self.kernel in (None, "linear")
+        else:
+            is_linear = any("LinearClassifier" in c.__name__ for c in type(self.model).__mro__)
+        return self.objective or ("auc" if is_linear else "cv-auc")
 
     def check(self) -> None:
         super().check()
@@ -99,7 +110,8 @@ class GasOptions(SearchOptions, InputOptions):
         "column that is named outright is one categorical feature.", COLUMNS, "COL",
         aliases=("-s", "--feature"))
     keep: tuple[str, ...] = option(
-        (), "A feature that is always in the model, and not counted in K; repeatable.", SEARCH, "COL")
+        (), "A feature that is always in the model, and not counted in K; repeatable.", SEARCH,
+        "COL")
     cv: int = option(
         5, "Folds of nested cross-validation; 0 turns it off.", VALIDATION, "K",
         parse=parsers.whole(0, 1000))
@@ -110,10 +122,12 @@ class GasOptions(SearchOptions, InputOptions):
     permutations: int = option(
         0, "Add a p-value for cv_auc, from N shuffles of the labels.", VALIDATION, "N",
         parse=parsers.whole(0, 100_000))
-    save: str | None = option(None, "Save the model, for apply and --using.", RUN, "FILE", path="written")
+    save: str | None = option(
+        None, "Save the model, for apply and --using.", RUN, "FILE", path="written")
     held_out: str | None = option(
         None, "Write each sample's out-of-fold score.", RUN, "FILE", path="written")
-    trace: str | None = option(None, "Write every move of the search.", RUN, "FILE", path="written")
+    trace: str | None = option(
+        None, "Write every move of the search.", RUN, "FILE", path="written")
     plot: str | None = plot_option("Draw the path")
     scheduler: str | None = option(
         None, "Run folds, subsamples and permutations on this Dask scheduler.", RUN, "ADDRESS")
@@ -121,25 +135,30 @@ class GasOptions(SearchOptions, InputOptions):
 
     def search(self) -> SearchOptions:
         """Without the tables and paths, which a cluster has no use for."""
-        return SearchOptions(**{field.name: getattr(self, field.name) for field in fields(SearchOptions)})
+        return SearchOptions(**{f.name: getattr(self, f.name) for f in fields(SearchOptions)})
 
     def check(self) -> None:
         super().check()
         for name, reason in _REFUSED.items():
             if self.given(name):
                 raise UsageError(f"gas-select cannot take {flag(name)}: {reason}.")
-        if self.missing == "worst" or (self.multi != "extreme" and self.given("direction", "lower")):
+        directed = self.multi != "extreme" and self.given("direction", "lower")
+        if directed or self.missing == "worst":
             raise UsageError(
                 "A model finds each feature's direction and fills its gaps, so gas-select takes "
                 "no --direction, --lower or --missing worst."
             )
         if self.cv == 1:
             raise UsageError("--cv needs at least 2 folds, or 0 for none.")
-        self.only_with(self.cv, "cross-validation, not --cv 0", "repeats", "permutations", "held_out")
-        uses_folds = self.cv or self.stable or self.max_features == "auto" or self.objective == "cv-auc"
-        self.only_with(uses_folds or self.kernel not in (None, "linear"), "folds, not --cv 0", "fold_by")
+        self.only_with(self.cv, "folds, not --cv 0", "repeats", "permutations", "held_out")
+        has_inner_folds = self.stable or self.max_features == "auto" or self.judged_by == "cv-auc"
+        self.only_with(self.cv or has_inner_folds, "folds, not --cv 0", "fold_by")
+        spreads = self.cv or self.stable or self.max_features == "auto"
+        self.only_with(spreads, "folds or subsamples to share out", "scheduler")
         if self.save and (not isinstance(self.model, str) or callable(self.kernel)):
             raise UsageError("--save writes only data, so it needs a model and a kernel by name.")
+        if self.save and self.given("direction", "lower"):
+            raise UsageError("A saved model takes the highest for --multi extreme, not the lowest.")
 
 
 _REFUSED = {
