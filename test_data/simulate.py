@@ -79,15 +79,15 @@ def screen(random: np.random.Generator) -> None:
 
 def polygenic(random: np.random.Generator) -> None:
     rows: list[list[object]] = [["FID", "IID", "PHENO", "CNT", "CNT2", "SCORE"]]
-    ancestry = [["IID", "ancestry"]]
+    sheet = [["IID", "status", "ancestry"]]
     for number in range(1, 401):
         name, is_case, group = f"p{number:03}", random.random() < 0.35, "AB"[number % 3 == 0]
         score = random.normal(is_case * (0.9 if group == "A" else 0.4)) / 200
         phenotype = -9 if random.random() < 0.03 else 1 + is_case
         rows.append([name, name, phenotype, 400, random.integers(90, 130), f"{score:.6f}"])
-        ancestry.append([name, group])
+        sheet.append([name, {-9: "NA", 1: "control", 2: "case"}[phenotype], group])
     write("prs.profile", [[f"{cell:>6}" for cell in row] for row in rows], " ")
-    write("ancestry.tsv", ancestry)
+    write("phenotypes.tsv", sheet)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from minimaxroc.results import Array
 from minimaxroc.tables.cells import buffers
 from minimaxroc.tables.classes import POSITIVE
 from minimaxroc.tables.keys import Groups, composite
-from minimaxroc.tables.roster import Roster
+from minimaxroc.tables.roster import Roster, show_id
 from minimaxroc.tables.table import Table
 
 
@@ -55,6 +55,9 @@ class Attendance:
         if repeats and not options.best_per:
             notify(f"counted {counted(repeats, 'row')} with an ID seen before; see --best-per.")
         roster = self._roster
+        for first in roster.maybe_headers:
+            if not self._seen[first] and not shard:
+                notify(f'took "{show_id(roster.ids.keys, first)}" for the header of its list.')
         classes = roster.verdicts.classes()
         members = np.flatnonzero(classes >= 0)
         codes: Array | None = None

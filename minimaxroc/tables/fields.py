@@ -171,7 +171,10 @@ def _would_swallow_rows(
 ) -> Array:
     """True for two quotes on lines that are complete rows, not for a cell with a line break."""
     first, last = (fields.firsts.searchsorted(at, "right") - 1 for at in (openers, closers))
-    width = width or int(np.bincount(fields.widths).argmax())
+    if not width:
+        whole = np.delete(fields.widths, np.append(first[first < last], last[first < last]))
+        counts = np.bincount(whole, minlength=1)
+        width = int(np.flatnonzero(counts == counts.max())[-1]) or len(fields.starts)
     stray = (first < last) & (np.minimum(fields.widths[first], fields.widths[last]) >= width)
     if separator != "\t":
         # Prose has commas enough to fill a row, but not its numbers.

@@ -4,7 +4,6 @@ import math
 import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -214,12 +213,17 @@ def _beyond_doubles(values: Array, text: pa.Array | None, precisely: bool) -> tu
     logs = np.full(len(coded.dictionary), np.nan)
     nonzero = np.flatnonzero(matches(coded.dictionary, "^[-+0.]*[1-9]"))
     for index, cell in zip(nonzero, coded.dictionary.take(nonzero).to_pylist()):
-        digits, _, exponent = cell.decode().lower().partition("e")
-        mantissa = abs(Decimal(digits))
-        shift = mantissa.adjusted()
-        logs[index] = math.log10(mantissa.scaleb(-shift)) + (shift + float(exponent or 0))
+        logs[index] = _log10_of_text(cell.decode())
     logs = logs[coded.indices.to_numpy()]
     return suspects[~np.isnan(logs)], logs[~np.isnan(logs)]
+
+
+def _log10_of_text(number: str) -> float:
+    mantissa, _, exponent = number.lower().lstrip("+-").partition("e")
+    whole, _, fraction = mantissa.partition(".")
+    digits = (whole + fraction).lstrip("0")
+    shift = len(digits) - len(fraction) - 1
+    return math.log10(float(f"{digits[0]}.{digits[1:]}")) + (shift + float(exponent or 0))
 
 
 def way_out(text: str, flaw: int) -> str:

@@ -28,6 +28,7 @@ from minimaxroc.tables.sources import open_bytes, open_table, source_name, table
 from minimaxroc.tables.table import Chunk, Table
 from minimaxroc.tables.transposed import TransposedTable
 
+SHAPES_COMPARED = 1000
 _CLS = re.compile(rb"(?:\xef\xbb\xbf)?\d+[ \t]+\d+[ \t]+1\s*\n#")
 
 
@@ -167,7 +168,9 @@ def read_id_lists(options: InputOptions, main: Table) -> Roster:
         lists, headers = [ids[1:] for ids in lists], []
     else:
         headers = [
-            ids[:1] for ids, source in zip(lists, sources.values()) if isinstance(source, str)
+            ids[:1]
+            for ids, source in zip(lists, sources.values())
+            if isinstance(source, str | io.IOBase) and not _starts_like_the_rest(ids)
         ]
     sides = np.repeat(np.arange(len(lists)), [len(ids) for ids in lists])
     verdicts = Verdicts(sides, ["positive", "negative"], np.array([POSITIVE, NEGATIVE], np.int8))
@@ -176,13 +179,16 @@ def read_id_lists(options: InputOptions, main: Table) -> Roster:
     return replace(roster, maybe_headers=[int(roster.ids.find(first)[0]) for first in headers])
 
 
+def _starts_like_the_rest(ids: pa.Array) -> bool:
+    """True if the first line differs from another only in its digits, as accessions do."""
+    shapes = pc.replace_substring_regex(ids[:SHAPES_COMPARED], r"\d+", "0").to_pylist()
+    return shapes[0] in shapes[1:]
+
+
 def _read_ids(source: Any, options: InputOptions, main: Table) -> pa.Array:
     width = max(len(options.id), 1)
-    if (
-        isinstance(source, Iterable)
-        and not isinstance(source, str | io.IOBase)
-        and not hasattr(source, "columns")
-    ):
+    is_file_or_table = isinstance(source, str | io.IOBase) or hasattr(source, "columns")
+    if isinstance(source, Iterable) and not is_file_or_table:
         source = {"id": list(source)}
     with ExitStack() as cleanup:
         # One ID to a line may hold spaces, as sample names do.

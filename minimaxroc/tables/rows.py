@@ -14,26 +14,45 @@ from minimaxroc.tables.memory import check_fits
 from minimaxroc.tables.reader import BEST, GROUP, Contents, Reader, Rows
 
 
+class _GrowingMatrix:
+    """Grows in place: joining the batches at the end would hold the matrix twice."""
+
+    def __init__(self, description: str) -> None:
+        self._description, self._length = description, 0
+        self._buffer: Array = np.empty((0, 0))
+        self._is_borrowed = True
+
+    @property
+    def values(self) -> Array:
+        return self._buffer[: self._length]
+
+    def append(self, rows: Array) -> None:
+        start, self._length = self._length, self._length + len(rows)
+        check_fits(self._length * rows.shape[1] * rows.itemsize, self._description)
+        if not start:
+            self._buffer = rows
+            return
+        if self._length > len(self._buffer):
+            if self._is_borrowed:
+                self._buffer, self._is_borrowed = self._buffer.copy(), False
+            self._buffer.resize((self._length * 9 // 8, rows.shape[1]), refcheck=False)
+        if len(rows):
+            self._buffer[start : self._length] = rows
+
+
 def collect(reader: Reader, *, common_rows: bool) -> tuple[Rows, Contents]:
-    batches, size = [], 0
+    batches: list[Rows] = []
+    matrix = _GrowingMatrix(f"The matrix in {reader.first_table.name}")
     for batch in reader.batches():
-        batches.append(batch)
-        size += batch.scores.nbytes
-        check_fits(size, f"The matrix in {reader.first_table.name}")
+        matrix.append(batch.scores)
+        batches.append(replace(batch, scores=np.empty(0)))
     contents = reader.finish()
     counts = [batch.counts for batch in batches if batch.counts is not None]
     keys = {
         role: np.concatenate([batch.keys[role] for batch in batches]) for role in batches[0].keys
     }
     positive = np.concatenate([batch.positive for batch in batches])
-    if len(batches) == 1 and contents.kept.all():
-        scores = batches[0].scores
-    else:
-        scores, end = np.empty((len(positive), len(contents.scores))), len(positive)
-        while batches:  # Each batch is freed as it is copied.
-            part = batches.pop().scores
-            part.compress(contents.kept, axis=1, out=scores[end - len(part) : end])
-            end -= len(part)
+    scores = matrix.values if contents.kept.all() else matrix.values.compress(contents.kept, axis=1)
     if common_rows:
         scores = on_common_rows(scores)
         contents = replace(contents, gap_patterns=np.zeros(len(contents.scores), np.int64))
@@ -79,9 +98,8 @@ def best_of_each(rows: Rows, reader: Reader, contents: Contents) -> tuple[Rows, 
         )
     scores = np.column_stack([values[best] for values, best in zip(rows.scores.T, bests)])
     contents.left_out["not the best for --best-per"] = len(rows) - len(scores)
-    patterns = np.unique(np.packbits(np.isnan(scores.T), axis=1), axis=0, return_inverse=True)[
-        1
-    ].ravel()
+    gaps = np.packbits(np.isnan(scores.T), axis=1)
+    patterns = np.unique(gaps, axis=0, return_inverse=True)[1].ravel()
     return replace(rows.take(bests[0]), scores=scores), replace(contents, gap_patterns=patterns)
 
 

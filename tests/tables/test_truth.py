@@ -145,6 +145,12 @@ def test_lists_of_ids_with_or_without_a_header(counts, headers):
     assert counts("f --positive-ids p --rest-negative") == (2, 2, 1)
 
 
+def test_a_first_id_with_no_row_is_not_lost_unseen(counts, cli):
+    assert counts("f --positive-ids p --rest-negative", f=SCORES, p="s9\ns1\n") == (1, 3, 1)
+    assert counts("f --positive-ids p --rest-negative", p="TP53\ns1\n") == (1, 3, 0)
+    assert 'took "TP53" for the header' in cli("auc f --positive-ids p --rest-negative").err
+
+
 def test_lists_that_cannot_be_right():
     assert '"s3" has two' in refusal(SCORES, positive_ids="s1\ns3\n", negative_ids="s2\ns3\n")
     assert "line of its own" in refusal(SCORES, positive_ids="s1,s3\n", rest_negative=True)
