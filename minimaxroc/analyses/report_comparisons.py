@@ -82,13 +82,16 @@ def _unpaired(study: Study, drawn: list[int], confidence: float) -> list[Row]:
     pairs = [(a, b) for a, b in combinations(drawn, 2) if a // groups == b // groups]
     if not pairs:
         return []
-    a, b = np.array(pairs).T
+    names = [
+        (column, list(map(study.name, side)))
+        for column, side in zip(("score_a", "score_b"), zip(*pairs))
+    ]
     # Only the drawn curves need measuring, however many the study has.
-    few = replace(study, curves=study.curves.select(np.unique(drawn)))
-    few = replace(few, missing=study.missing[np.unique(drawn)])
+    segments = np.unique(pairs)
+    few = replace(study, curves=study.curves.select(segments), missing=study.missing[segments])
+    a, b = segments.searchsorted(pairs).T
     options = CompareOptions(between=[*study.groups][-1], confidence=confidence)
-    names = [(name, list(map(study.name, side))) for name, side in (("score_a", a), ("score_b", b))]
-    found = between_segments(few, *np.unique(drawn).searchsorted([a, b]), names, options)
+    found = between_segments(few, a, b, names, options)
     return list(comparison_table(found, options).to_pylist())
 
 
@@ -139,5 +142,6 @@ def _joined(parts: list[Comparisons]) -> Comparisons:
         (column, [name for part in parts for name in dict(part.names)[column]])
         for column in ("score_a", "score_b")
     ]
-    numbers = ("positives", "negatives", "missing", "first", "second", "variance")
-    return Comparisons(names, *(np.concatenate([getattr(p, n) for p in parts]) for n in numbers))
+    arrays = [name for name, value in vars(parts[0]).items() if isinstance(value, np.ndarray)]
+    numbers = {name: np.concatenate([getattr(part, name) for part in parts]) for name in arrays}
+    return Comparisons(names, **numbers)

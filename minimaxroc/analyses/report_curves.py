@@ -13,7 +13,8 @@ from minimaxroc.engine.cuts import Cuts, join
 from minimaxroc.engine.shape import on_grid, simplified
 from minimaxroc.errors import DataError
 from minimaxroc.report.findings import Curve, Mark, Row, Stops, rule_at
-from minimaxroc.results import Array
+from minimaxroc.results import Array, Transforms
+from minimaxroc.saved import SavedModel
 
 MOST_CURVES, BEST_FEW = 10, 6
 MOST_STOPS, MOST_IN_OUTLINE = 1000, 500
@@ -36,7 +37,8 @@ def worth_drawing(study: Study, ranking: Array) -> list[int]:
 def points_of(study: Study, table: pa.Table, segment: int) -> list[Row]:
     """A segment's rows in the table of `threshold`."""
     rules = len(table) // len(study.curves)
-    return list(table.slice(segment * rules, rules).to_pylist())
+    rows = table.slice(segment * rules, rules).to_pylist()
+    return [{name: None if cell != cell else cell for name, cell in row.items()} for row in rows]
 
 
 def drawn_curve(study: Study, segment: int, auc: float, points: Sequence[Row] = ()) -> Curve:
@@ -65,7 +67,7 @@ def drawn_curve(study: Study, segment: int, auc: float, points: Sequence[Row] = 
     outline = simplified(cuts, np.isin(np.arange(len(cuts)), places), MOST_IN_OUTLINE)
     return Curve(
         name=study.name(segment),
-        score=study.scores[segment // study.group_count],
+        score=_as_transformed(study, study.scores[segment // study.group_count]),
         lower=lower,
         positives=curves.positives.item(),
         negatives=curves.negatives.item(),
@@ -83,6 +85,13 @@ def drawn_curve(study: Study, segment: int, auc: float, points: Sequence[Row] = 
         ],
         histogram=histogram(curves, stops),
     )
+
+
+def _as_transformed(study: Study, score: str) -> str:
+    """Thresholds are on this scale. A model's transforms are for its features, not its score."""
+    transforms = Transforms() if isinstance(study.saved, SavedModel) else study.census.transforms
+    score = f"|{score}|" if transforms.abs else score
+    return f"log10({score})" if transforms.log10 else score
 
 
 def _place_of(cuts: Cuts, key: float, rule: str) -> int:

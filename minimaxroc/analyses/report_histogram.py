@@ -24,7 +24,8 @@ def histogram(curve: Curves, stops: Stops) -> Histogram:
     values, shares = scores[order].clip(-LARGEST, LARGEST), shares[order]
     if log := _spans_orders_of_magnitude(values, shares):
         values, shares = np.log10(values[values > 0]), shares[values > 0]
-    bins = min(max(round(1.3 * math.sqrt(sum(curve.row_counts())[0])), FEWEST_BINS), MOST_BINS)
+    rows = int(np.sum(curve.row_counts()))
+    bins = min(max(round(1.3 * math.sqrt(rows)), FEWEST_BINS), MOST_BINS)
     edges = _edges(values, shares, bins) if len(values) else np.array([-1.0, 1.0])
     centres = edges[:-1] / 2 + edges[1:] / 2
     discrete = np.abs(values[:, None] - centres).min(axis=1).max(initial=0) <= np.ptp(edges) * 1e-6
@@ -60,7 +61,7 @@ def _edges(values: Array, shares: Array, bins: int) -> Array:
         values = values[(values >= low - (high - low)) & (values <= high + (high - low))]
     low, span = float(values[0]), float(values[-1] - values[0])
     if span <= max(abs(low) * 1e-13, 1 / LARGEST):
-        return low + max(abs(low), 1) * np.array([-0.75, -0.25, 0.25, 0.75])
+        return np.linspace(low - max(abs(low), 1), low + max(abs(low), 1), 4)
     # Rounded scores lie on a lattice, and each bin must hold equally many of its points.
     gap = max(float(np.diff(values).min()), span * 1e-6)
     width = gap * math.ceil(span / bins / gap)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from minimaxroc.results import Array, Classes
 
 POSITIVE, NEGATIVE = axes.VERMILLION, axes.BLUE
 LONGEST_NAME = 36
-MOST_MARKS, MOST_FEATURES = 6, 30
+MOST_MARKS, MOST_FEATURES = 6, 20
 
 _ENDS = np.array([0.0, 1.0])
 _FALSE_POSITIVES = Axis("False positive rate (1 - specificity)", as_percent=True)
@@ -129,6 +130,18 @@ def score_axis(curve: Curve) -> Axis:
     return Axis(title, edges[0], edges[-1], log)
 
 
+def trade_axis(curve: Curve) -> Axis:
+    """E-values run on for a hundred decades in which one class is all that changes."""
+    whole, stops = score_axis(curve), curve.stops
+    if not whole.log:
+        return whole
+    worst = np.minimum(stops.sensitivity, stops.specificity)
+    contested = [*stops.threshold[worst >= worst.max() / 2], *(m.threshold for m in curve.chosen)]
+    low = max(float(np.nanmin(contested)) / 100, whole.low)
+    high = min(float(np.nanmax(contested)) * 100, whole.high)
+    return replace(whole, low=low, high=high) if low < high / 100 else whole
+
+
 def _threshold_lines(curve: Curve, x: Axis) -> list[Line]:
     places = {mark.stop: x.place([mark.threshold] * 2) for mark in reversed(curve.chosen)}
     return [
@@ -138,7 +151,7 @@ def _threshold_lines(curve: Curve, x: Axis) -> list[Line]:
 
 
 def rates(curve: Curve) -> Chart:
-    stops, x = curve.stops, score_axis(curve)
+    stops, x = curve.stops, trade_axis(curve)
     scored = ~np.isnan(stops.threshold)
     places = np.append(x.place(stops.threshold[scored]), float(curve.lower))
     lines = [
@@ -180,10 +193,10 @@ def path(steps: Sequence[Row]) -> Chart:
         for name in ("step", "train_auc", "cv_auc", "cv_auc_sd")
     )
     spread, first, last = np.nan_to_num(spread), at.min(initial=1), at.max(initial=1)
-    least = np.nanmin([*training, *(held_out - spread), 0.9])
+    least = np.nanmin([*training, *(held_out - spread), 0.99])
     numbers = axes.round_numbers(first - 0.4, last + 0.4, 11, finest=1)
     x = Axis("Step", first - 0.4, last + 0.4, named=[(n, f"{n:.0f}") for n in numbers])
-    y = Axis("AUC", max(math.floor(20 * least - 0.5) / 20, 0))
+    y = Axis("AUC", max(math.floor(50 * least - 0.5) / 50, 0))
     chart = Chart("AUC at each step", x, y)
     for values, colour, label, dashes in (
         (training, axes.ORANGE, "training (optimistic)", DASHED),
@@ -197,7 +210,9 @@ def path(steps: Sequence[Row]) -> Chart:
     if (known := ~np.isnan(held_out)).sum() > 1:
         across = np.append(at[known], at[known][::-1])
         band = np.append((held_out - spread)[known], (held_out + spread)[known][::-1])
-        chart.areas.append(Area(x.place(across), y.place(band), axes.BLUE, "± 1 SD of folds", 0.15))
+        chart.areas.append(
+            Area(x.place(across), y.place(band), axes.BLUE, "held out, ± 1 SD", 0.15)
+        )
     return chart
 
 

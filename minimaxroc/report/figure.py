@@ -1,6 +1,7 @@
 """Charts side by side as one SVG, PNG or PDF, sized for a journal's page."""
 
 import io
+import warnings
 from collections.abc import Sequence
 from string import ascii_uppercase
 from typing import Any
@@ -9,6 +10,7 @@ from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from minimaxroc.feedback import notify
 from minimaxroc.report.axes import INK, Chart
 
 PANEL_INCHES, DOTS_AN_INCH = 2.5, 300
@@ -43,7 +45,8 @@ _UNDATED: dict[str, dict[str, Any]] = {
 
 def figure(charts: Sequence[Chart], path: str) -> bytes:
     kind, picture = path[-3:].lower(), io.BytesIO()
-    with style.context(["default", _STYLE]):
+    with style.context(["default", _STYLE]), warnings.catch_warnings(record=True) as complaints:
+        warnings.filterwarnings("always", "Glyph")
         canvas, left = Figure((PANEL_INCHES, PANEL_INCHES)), 0.0
         for letter, chart in zip(ascii_uppercase, charts):
             panel = canvas.add_axes((left, 0, 1, 1))
@@ -53,6 +56,8 @@ def figure(charts: Sequence[Chart], path: str) -> bytes:
         canvas.savefig(
             picture, format=kind, dpi=DOTS_AN_INCH, bbox_inches="tight", metadata=_UNDATED[kind]
         )
+    if kind != "svg" and any(str(found.message).startswith("Glyph") for found in complaints):
+        notify(f"the font of {path} lacks some letters of a name; an SVG keeps them all.")
     return picture.getvalue()
 
 

@@ -57,7 +57,7 @@ class Histogram(NamedTuple):
 class Curve:
     """`chosen` are the cuts that were asked for, and `rivals` those that they are set against.
 
-    `outline` picks the few stops that hold the curve's shape.
+    `score` names what the thresholds are of, and `outline` picks the few stops that hold the shape.
     """
 
     name: str
@@ -106,6 +106,10 @@ class Findings:
     @property
     def total(self) -> int:
         return len(self.areas)
+
+    @property
+    def transformed(self) -> bool:
+        return bool(self.curves[0].score != self.ranking[0].area["score"])
 
     @property
     def model(self) -> SavedModel | None:

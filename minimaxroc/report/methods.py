@@ -6,7 +6,7 @@ from typing import NamedTuple
 from minimaxroc import __version__
 from minimaxroc.report import wording
 from minimaxroc.report.findings import Findings
-from minimaxroc.report.numerals import short_percent
+from minimaxroc.report.numerals import label, short_percent
 
 # By the form in which the text cites them.
 REFERENCES = {
@@ -50,6 +50,9 @@ def _scores(findings: Findings) -> Iterator[str]:
             "Cases were scored by a saved model, not refitted here, whose features were chosen by "
             "Greedy AUC Stepwise (Zhang et al. 2013)."
         )
+    if findings.transformed:
+        example = label(findings.curves[0].score)
+        yield f"Thresholds are on the scale of the transformed score, as in {example}."
     if options.direction == "auto":
         yield "Each score's direction was taken from the data, so that its AUC is at least 0.5."
     if options.weight:

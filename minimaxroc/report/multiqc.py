@@ -24,8 +24,13 @@ _COLUMNS: dict[str, dict[str, Any]] = {
     "positives": {"title": "Positives", "format": "{:,.0f}", "scale": False},
     "negatives": {"title": "Negatives", "format": "{:,.0f}", "scale": False},
 }
-# MultiQC puts names into its page as they are, so they get look-alikes that are not markup.
-_HARMLESS = str.maketrans("<>&\"'`\\", "\uff1c\uff1e\uff06\u201d\u2019\u2018\uff3c")
+_PARENT = {
+    "parent_id": "minimaxroc",
+    "parent_name": "minimaxroc",
+    "parent_description": "How well scores tell two classes apart, and where to cut them.",
+}
+# MultiQC puts a name into its page unescaped, and drops what comes before a slash.
+_LOOK_ALIKES = str.maketrans("<>\"'/", "\u2039\u203a\u201d\u2019\u2215")
 
 
 def custom_content(findings: Findings) -> dict[str, bytes]:
@@ -39,37 +44,37 @@ def custom_content(findings: Findings) -> dict[str, bytes]:
             "id": f"{own}_plot",
             "title": f"minimaxroc: {section['section_name']}",
         }
-        parent = {"id": own, "parent_id": "minimaxroc", "parent_name": "minimaxroc"}
-        files[f"{own}_mqc.json"] = encoded(parent | section)
+        files[f"{own}_mqc.json"] = encoded({"id": own} | _PARENT | section)
     return files
 
 
-def _harmless(text: str) -> str:
-    return numerals.label(text, 200).translate(_HARMLESS)
+def _sample_names(names: list[str]) -> list[str]:
+    """Numbered, as MultiQC trims what looks like a suffix, and merges names that then agree."""
+    plain = [numerals.label(name, 200).translate(_LOOK_ALIKES) for name in names]
+    return plain if len(plain) == 1 else [f"{n}. {name}" for n, name in enumerate(plain, 1)]
 
 
 def _thresholds(findings: Findings) -> dict[str, Any]:
-    rows = {}
+    names, rows = [], []
     for entry in findings.ranking:
         for point in entry.points:
-            if point["threshold"] is not None:
-                rule = numerals.cut(point["rule"], point["threshold"])
-                chosen_by = rule if point["criterion"] == "fixed" else point["criterion"]
-                name = entry.name + f" ({chosen_by})" * (len(entry.points) > 1)
-                row = entry.area | point | {"rule": _harmless(rule)}
-                rows[_harmless(name)] = {c: row[c] for c in _COLUMNS if row[c] is not None}
+            names.append(entry.name + f" ({point['criterion']})" * (len(entry.points) > 1))
+            row = entry.area | point | {"rule": wording.measures(point)[0].value}
+            rows.append({column: row[column] for column in _COLUMNS if row[column] is not None})
     first = findings.ranking[0].points[0]["criterion"]
     return {
         "section_name": "Thresholds",
-        "description": f"The {wording.criterion(first)} threshold {wording.aim(first, findings)}.",
+        "description": f"The {wording.criterion(first)} threshold {wording.aim(first, findings)}."
+        + " Thresholds are on the scale of --abs or --log10." * findings.transformed,
         "plot_type": "table",
         "pconfig": {"col1_header": "Score", "sort_rows": False},
         "headers": _COLUMNS,
-        "data": rows,
+        "data": dict(zip(_sample_names(names), rows)),
     }
 
 
 def _roc(findings: Findings) -> dict[str, Any]:
+    names = _sample_names([curve.name for curve in findings.curves])
     return {
         "section_name": "ROC curves",
         "description": f"The best {len(findings.curves)} of {findings.total:,}, by AUC."
@@ -84,14 +89,13 @@ def _roc(findings: Findings) -> dict[str, Any]:
             "square": True,
             "tt_decimals": 3,
         },
-        "data": {_harmless(curve.name): _points(curve) for curve in findings.curves},
+        "data": dict(zip(names, map(_points, findings.curves))),
     }
 
 
 def _points(curve: Curve) -> list[list[float]]:
     """MultiQC merges points that share an x, which would turn steps into flattering diagonals."""
-    stops = curve.stops
-    x, y = (1 - stops.specificity)[curve.outline], stops.sensitivity[curve.outline]
+    x, y = 1 - curve.stops.specificity[curve.outline], curve.stops.sensitivity[curve.outline]
     nudges = NUDGE * np.arange(len(x))
     return [list(point) for point in zip(np.maximum.accumulate(x - nudges) + nudges, y)]
 

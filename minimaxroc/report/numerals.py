@@ -17,8 +17,8 @@ def percent(share: float | None, *, down: bool = False) -> str:
     """To one decimal, or to as many as keep it from reading as all or none."""
     if share is None:
         return UNDEFINED
-    tail = min(share, 1 - share)
-    places = 1 if tail <= 0 or tail >= 0.001 else min(-math.floor(math.log10(tail)) - 1, 12)
+    margin = min(share / 10, 1 - share)
+    places = min(max(math.ceil(-math.log10(margin) - 2.000001), 1), 12) if margin > 0 else 1
     units = math.floor(share * 10 ** (places + 2) + (1e-9 if down else 0.5))
     return f"{units / 10**places:.{places}f}%"
 

@@ -41,7 +41,7 @@ def summary(findings: Findings, *, styled: bool) -> bytes:
 
 def _parts(findings: Findings, width: int) -> Iterator[RenderableType]:
     best, curve = findings.ranking[0], findings.curves[0]
-    answer = wording.answer(best.points[0], findings)
+    answer = wording.answer(findings)
     if findings.total > 1:
         yield Text(f"Highest AUC of {findings.total:,}: {label(best.name)}", "dim")
     yield Text.assemble((f"{answer.call} ", "bold"), (answer.rule, "bold cyan"))

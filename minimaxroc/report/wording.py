@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from minimaxroc.feedback import listed
+from minimaxroc.feedback import counted, listed
 from minimaxroc.options.parsers import Range
 from minimaxroc.report import numerals
 from minimaxroc.report.findings import Curve, Entry, Findings, Row
@@ -132,8 +132,14 @@ def _narrowed_game(findings: Findings) -> str:
     return f"has the {worth} in the worst case, for a prevalence of {known}"
 
 
-def answer(point: Row, findings: Findings) -> Answer:
-    score, level = numerals.label(point["score"]), short_percent(findings.options.confidence)
+def answer(findings: Findings) -> Answer:
+    """For the first rule of the best curve."""
+    best = findings.ranking[0]
+    point = best.points[0]
+    score, level = (
+        numerals.label(findings.curves[0].score),
+        short_percent(findings.options.confidence),
+    )
     if point["threshold"] is None:
         return Answer("No threshold for", score, f"The reason: {point['note']}.", "", "")
     positive, negative = class_names(findings.classes)
@@ -143,8 +149,9 @@ def answer(point: Row, findings: Findings) -> Answer:
         f"{percent(point['specificity'])} of the {negative} ones (specificity; "
         f"{interval(point, 'specificity')})."
     )
+    group = numerals.label(best.name.removeprefix(point["score"]).removeprefix(", "))
     return Answer(
-        f"Call a case {positive} when",
+        (f"Where {group}, call" if group else "Call") + f" a case {positive} when",
         f"{score} {numerals.cut(point['rule'], point['threshold'])}",
         performance,
         _guarantee(point, level),
@@ -196,12 +203,14 @@ def predictive_basis(curve: Curve, findings: Findings) -> str:
 
 
 def selection(findings: Findings, *, drawn: int, rows: int) -> str:
-    total = findings.total
-    text = f"{total:,} curves, ranked by AUC."
+    lacking = findings.areas["auc"].null_count
+    total = findings.total - lacking
+    text = f"{counted(total, 'curve')}, ranked by AUC"
+    text += f"; {lacking:,} more cannot be drawn, for lack of a class." if lacking else "."
     if drawn < total:
         text += f" The best {drawn} are drawn" if drawn > 1 else " The best is drawn"
         text += f", and the best {rows} listed." if rows < total else "."
-    return f"{text} The winner owes something to luck, which only the guarantee allows for."
+    return f"{text} The leader may owe something to luck, which only the guarantee allows for."
 
 
 def validation(findings: Findings) -> str:

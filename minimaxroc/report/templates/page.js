@@ -2,8 +2,8 @@
 
 function percent(share) {
   if (Number.isNaN(share)) return "NA";
-  const tail = Math.min(share, 1 - share);
-  const places = tail <= 0 || tail >= 0.001 ? 1 : Math.min(-Math.floor(Math.log10(tail)) - 1, 12);
+  const margin = Math.min(share / 10, 1 - share);
+  const places = margin > 0 ? Math.min(Math.max(Math.ceil(-Math.log10(margin) - 2.000001), 1), 12) : 1;
   return (Math.round(share * 10 ** (places + 2)) / 10 ** places).toFixed(places) + "%";
 }
 
@@ -52,13 +52,15 @@ function texts(data, stop, prevalence, { counts, shares, rates }) {
 function marks(data, stop, prevalence, { counts, rates }) {
   const height = (accuracy) => (accuracy - data.lowestAccuracy) / (1 - data.lowestAccuracy);
   const [left, right] = [rates.specificity, rates.sensitivity].map(height);
+  const upright = (x) => ({ line: [[x, 0], [x, 1]] });
   // The line is cut where it leaves the chart.
   const floor = left / (left - right);
   const ends = [left < 0 ? [floor, 0] : [0, left], right < 0 ? [floor, 0] : [1, right]];
   return {
     roc: { ring: [1 - rates.specificity, rates.sensitivity] },
     precision: { ring: [rates.sensitivity, counts.tp / (counts.tp + counts.fp)] },
-    score: { line: [[data.places[stop], 0], [data.places[stop], 1]] },
+    scores: upright(data.scorePlaces[stop]),
+    rates: upright(data.ratePlaces[stop]),
     accuracy: { ring: [prevalence, height(rates.accuracy)], line: left < 0 && right < 0 ? [] : ends },
   };
 }

@@ -1,0 +1,166 @@
+"""The page, in a real browser."""
+
+import numpy as np
+import pytest
+
+from minimaxroc.report.numerals import percent
+
+RADIUS = "wdbc.tsv -l diagnosis -s 'mean radius'"
+CELLS = ("tp", "fp", "fn", "tn")
+
+
+@pytest.fixture
+def show(cli, folder, browser):
+    def invoke(line, **how):
+        outcome = cli(f"report {line} -o page.html")
+        assert outcome.status == 0, outcome.err
+        browser.open(folder / "page.html", **how)
+
+    return invoke
+
+
+def visible(selector):
+    return f"document.querySelector('.curve:not([hidden]) {selector}')"
+
+
+def shown(browser):
+    return browser.value(
+        "Object.fromEntries([...document.querySelectorAll('.curve:not([hidden]) [data-show]')]"
+        ".map((cell) => [cell.dataset.show, cell.textContent]))"
+    )
+
+
+def slide(browser, name, value):
+    browser.value(
+        f"{{ const slider = {visible(f'input[name={name}]')}; slider.value = {value};"
+        "slider.dispatchEvent(new Event('input', { bubbles: true })) }"
+    )
+    return shown(browser)
+
+
+def typed(rule):
+    return rule.replace("≥", ">=").replace("≤", "<=")
+
+
+def counts(cells):
+    return [float(cells[name].replace(",", "")) for name in CELLS]
+
+
+@pytest.mark.parametrize(
+    "options",
+    ["-s plain", "-s tied", "-s evalue --direction lower", "-s gappy --missing worst"],
+)
+def test_the_slider_gives_the_counts_of_threshold_at(show, browser, cli, write, options):
+    random = np.random.default_rng(1)
+    label = random.random(4000) < 0.2
+    plain = random.normal(2.0 * label)
+    columns = {
+        "plain": np.append(plain[:-2], [np.inf, -np.inf]),
+        "tied": plain.round(),
+        "evalue": np.where(plain > 3, 0, 10 ** (-20 * np.exp(plain / 2))),
+        "gappy": np.where(plain < -1, np.nan, plain),
+    }
+    write("t.tsv", columns | {"label": label * 1})
+    show(f"t.tsv {options}")
+    last = int(browser.value(f"{visible('input[name=threshold]')}.max"))
+    stops = [slide(browser, "threshold", n) for n in np.unique(np.linspace(0, last, 12).round())]
+    rows = cli(f"threshold t.tsv {options}", *(f"--at={typed(s['rule'])}" for s in stops)).rows
+    assert len(rows) == len(stops) > 5
+    for cells, row in zip(stops, rows):
+        assert counts(cells) == [row[name] for name in CELLS]
+        for rate in "sensitivity", "specificity", "ppv", "npv":
+            assert cells[rate] == percent(row[rate])
+    assert browser.complaints == []
+
+
+@pytest.mark.parametrize("options", ["", "--midpoint", "--at '>14.001'", "-c f1 --prevalence 0.02"])
+def test_the_page_opens_at_the_chosen_cut(show, browser, cli, options):
+    show(f"{RADIUS} {options}")
+    row, cells = cli(f"threshold {RADIUS} {options}").row, shown(browser)
+    assert typed(cells["rule"]) == f"{row['rule']} {row['threshold']!r}"
+    assert cells["rule"] in browser.value("document.querySelector('h1').textContent")
+    assert counts(cells) == [row[name] for name in CELLS]
+    assert cells["ppv"] == percent(row["ppv"])
+
+
+def test_prevalence_moves_the_predictive_values_and_not_the_counts(show, browser, cli):
+    show(RADIUS)
+    before, after = shown(browser), slide(browser, "prevalence", 9)
+    assert after["prevalence"] == "0.10%"
+    row = cli(f"threshold {RADIUS} --prevalence 0.001 --at", typed(after["rule"])).row
+    assert (after["ppv"], after["npv"]) == (percent(row["ppv"]), percent(row["npv"]))
+    assert counts(after) == counts(before)
+    assert after["expected-caption"].startswith("Per 100,000 cases")
+    assert after["expected-tp"] == str(round(100 * row["sensitivity"]))
+
+
+def test_the_keyboard_moves_the_point(show, browser):
+    show(RADIUS)
+    ring = f"{visible('[data-chart=roc] circle')}.getAttribute('transform')"
+    start, place = shown(browser), browser.value(ring)
+    browser.value(f"{visible('input[name=threshold]')}.focus()")
+    browser.press("ArrowRight")
+    assert float(shown(browser)["rule"][2:]) > float(start["rule"][2:])
+    assert browser.value(ring) != place
+    browser.press("End")
+    assert (shown(browser)["rule"], shown(browser)["ppv"]) == ("> inf", "NA")
+    browser.value(f"{visible('button')}.click()")
+    assert shown(browser) == start
+    assert browser.complaints == []
+
+
+def test_the_menu_shows_another_curve(show, browser, cli):
+    show(f"{RADIUS} -s 'mean texture'")
+    browser.value("document.getElementById('curve').focus()")
+    browser.press("ArrowDown")
+    row = cli("threshold wdbc.tsv -l diagnosis -s 'mean texture'").row
+    assert counts(shown(browser)) == [row[name] for name in CELLS]
+
+
+def test_names_stay_text_and_nothing_is_fetched(show, browser, folder, hostile):
+    options, scores = hostile
+    show(options)
+    text = browser.value("document.body.innerText")
+    assert all(name in text for name in [*scores, "called <b>ill", "called $well$"])
+    assert browser.value("document.querySelectorAll('img, h1 b, th b').length") == 0
+    assert shown(browser)["sensitivity"].endswith("%")
+    assert browser.complaints == []
+    assert browser.requests == [(folder / "page.html").resolve().as_uri()]
+
+
+def test_it_reads_without_javascript(show, browser, cli):
+    show(RADIUS, scripts=False)
+    text, row = browser.value("document.body.innerText"), cli(f"threshold {RADIUS}").row
+    assert counts(shown(browser)) == [row[name] for name in CELLS]
+    assert "Call a case malignant when mean radius ≥ 13.96" in text
+    assert percent(row["ppv"]) in text
+    drawn = "[...document.querySelectorAll('{}')].filter((e) => e.checkVisibility()).length"
+    assert browser.value(drawn.format(".chart")) == 5
+    assert browser.value(drawn.format("input, button")) == 0
+
+
+def test_it_fits_a_phone(show, browser, write):
+    label = np.arange(40) % 2
+    scores = np.random.default_rng(0).normal(label, size=(2, 40))
+    write("t.tsv", {"long" * 30: scores[0], "short": scores[1], "label": label})
+    show("t.tsv --all -c minimax -c youden -c f1", width=360)
+    assert browser.value("document.documentElement.scrollWidth") == 360
+
+
+def test_a_model_adds_its_path(show, browser, cli):
+    steps = cli("gas-select wdbc.tsv -l diagnosis -s 'mean *' -k 2 --save model.json").rows
+    show("wdbc.tsv --using model.json")
+    text = browser.value("document.getElementById('model').innerText")
+    for step in steps:
+        assert step["feature"] in text
+        assert f"{step['cv_auc']:.3f}" in text
+        assert percent(step["frequency"]) in text
+    row = cli("threshold wdbc.tsv --using model.json").row
+    assert counts(shown(browser)) == [row[name] for name in CELLS]
+    assert browser.complaints == []
+
+
+def test_the_script_writes_shares_as_python_does(show, browser):
+    show(RADIUS)
+    shares = [0, 1, 1 / 16, 0.01, 0.001, 0.999, 0.99951, 1 - 1e-7, 1e-20, 0.00999, 2 / 3]
+    assert browser.value(f"{shares}.map(percent)") == list(map(percent, shares))
