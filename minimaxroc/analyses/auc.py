@@ -131,7 +131,11 @@ def _means(study: Study, columns: dict[str, Any], segments: Array) -> pa.Table:
             means[name] = summed(values)
         elif name.endswith(_ENDS[1:]):
             centre = name.rpartition("_")[0]
-            margin = ratio(np.sqrt(summed((values - columns[centre]) ** 2)), groups)
+            # A mean is less skewed than its parts, so no margin is under their half-widths'.
+            half_widths = (columns[f"{centre}_high"] - columns[f"{centre}_low"]) / 2
+            margins = abs(values - columns[centre])
+            combined = np.sqrt(np.maximum(summed(margins**2), summed(half_widths**2)))
+            margin = ratio(np.minimum(combined, summed(margins)), groups)
             means[name] = means[centre] + (margin if name.endswith("_high") else -margin)
         elif values.dtype.kind == "f":
             means[name] = ratio(summed(values), groups)

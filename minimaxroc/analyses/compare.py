@@ -12,16 +12,17 @@ from minimaxroc.analyses.job import Job
 from minimaxroc.analyses.measures import named_areas
 from minimaxroc.analyses.paired import Comparisons, check_pairs, load_pairing
 from minimaxroc.analyses.study import Study, load_study, noted
-from minimaxroc.engine.area_bootstrap import area_replicates
+from minimaxroc.engine.area_bootstrap import area_replicates, unseen_margins
 from minimaxroc.engine.areas import AUC, Area
 from minimaxroc.engine.arrays import ratio
 from minimaxroc.engine.delong import auc_with_spread
-from minimaxroc.engine.inference import (
-    benjamini_hochberg,
-    normal_quantile,
-    student_quantile,
-    two_sided_p,
+from minimaxroc.engine.differences import (
+    judge_difference,
+    small_sample,
+    unseen_area_gap,
+    unseen_auc_gap,
 )
+from minimaxroc.engine.inference import benjamini_hochberg
 from minimaxroc.errors import DataError, UsageError
 from minimaxroc.feedback import listed, notify, progress
 from minimaxroc.options.auc import CompareOptions
@@ -43,22 +44,14 @@ def compare(job: Job, options: CompareOptions) -> Result:
 
 
 def comparison_table(found: Comparisons, options: CompareOptions, metric: str = "auc") -> pa.Table:
-    difference, error = found.first - found.second, np.sqrt(found.variance)
-    # Rounding must not turn two curves that agree on every row into a finding.
-    error[error < 1e-14] = 0
-    difference[(error == 0) & (abs(difference) < 1e-14)] = 0
-    certain = (error == 0) & (difference != 0)
-    error[certain] = np.nan
-    statistic = np.where((difference == 0) & ~np.isnan(error), 0, ratio(difference, error))
-    p_values = two_sided_p(statistic, found.freedom)
-    if found.freedom is None:
-        margin = normal_quantile(options.confidence) * error
-    else:
-        margin = student_quantile(options.confidence, found.freedom) * error
-    defined = ~np.isnan(difference)
-    notes = noted(np.full(len(difference), "", object), ~defined, "a class has no rows")
-    notes = noted(notes, certain, "the difference has no variance, so it cannot be tested")
-    notes = noted(notes, defined & np.isnan(found.variance), "too few rows for a test")
+    tested = judge_difference(
+        found.first - found.second, found.variance, found.freedom, found.unseen, options.confidence
+    )
+    defined, untested = ~np.isnan(tested.estimate), np.isnan(tested.statistic)
+    notes = noted(np.full(len(defined), "", object), ~defined, "a class has no rows")
+    too_few = np.isnan(found.variance)
+    notes = noted(notes, defined & too_few, "too few rows for a test")
+    notes = noted(notes, untested & ~too_few, "the difference has no variance, so it has no test")
     widest = np.inf if metric.startswith("enrichment") else 1
     design = "unpaired" if options.between else "paired"
     columns: dict[str, Any] = {
@@ -67,21 +60,20 @@ def comparison_table(found: Comparisons, options: CompareOptions, metric: str = 
         "missing": found.missing,
         "auc_a": found.first,
         "auc_b": found.second,
-        "difference": difference,
-        "difference_low": np.maximum(difference - margin, -widest),
-        "difference_high": np.minimum(difference + margin, widest),
-        "statistic": statistic,
-        "p_value": p_values,
-        "q_value": benjamini_hochberg(p_values),
+        "difference": tested.estimate,
+        "difference_low": np.maximum(tested.low, -widest),
+        "difference_high": np.minimum(tested.high, widest),
+        "statistic": tested.statistic,
+        "p_value": tested.p_value,
+        "q_value": benjamini_hochberg(tested.p_value),
         "test": np.full(len(notes), f"{'bootstrap' if options.bootstrap else 'delong'}-{design}"),
         **({} if metric == "auc" else {"metric": np.full(len(notes), metric)}),
         "note": notes,
     }
     naming: dict[str, Any] = {}
     for name, values in found.names:
-        naming[unused_name(name, {*naming, *columns})] = pa.array(
-            [value or None for value in values], pa.string()
-        )
+        cells = pa.array([value or None for value in values], pa.string())
+        naming[unused_name(name, {*naming, *columns})] = cells
     return result_table(naming | columns)
 
 
@@ -111,16 +103,20 @@ def between_segments(
     area: Area = AUC,
 ) -> Comparisons:
     """Compares each of the curves `a` with its partner in `b`, as independent samples."""
-    curves, freedom = study.curves, None
+    curves = study.curves
+    values, spread = auc_with_spread(curves)
+    smaller = np.minimum(spread.positives, spread.negatives)
+    rows = np.minimum(smaller[a], smaller[b])
     if options.bootstrap:
         values = area.total(list(curves.map(area.measure)))
-        variance = _bootstrap_variances(study, area, options.bootstrap)
+        variances, margins = _resampled(study, area, options)
+        variance, freedom = small_sample(variances[a] + variances[b], rows)
+        unseen = unseen_area_gap(values[a] >= values[b], margins[a], margins[b])
     else:
-        values, spread = auc_with_spread(curves)
-        variance = spread.variance
-        shares = ratio(variance**2, spread.positives + spread.negatives - 1)
-        welch = ratio((variance[a] + variance[b]) ** 2, shares[a] + shares[b])
-        freedom = np.nan_to_num(welch, nan=1)
+        variance = spread.variance[a] + spread.variance[b]
+        shares = ratio(spread.variance**2, spread.positives + spread.negatives - 1)
+        freedom = np.nan_to_num(ratio(variance**2, shares[a] + shares[b]), nan=1)
+        unseen = unseen_auc_gap(values[a], values[b], rows, options.confidence)
     return Comparisons(
         names=names,
         positives=curves.positives[a] + curves.positives[b],
@@ -128,21 +124,25 @@ def between_segments(
         missing=study.missing[a] + study.missing[b],
         first=values[a],
         second=values[b],
-        variance=variance[a] + variance[b],
+        variance=variance,
+        unseen=unseen,
         freedom=freedom,
     )
 
 
-def _bootstrap_variances(study: Study, area: Area, replicates: int) -> Array:
-    curves, variances = study.curves, np.full(len(study.curves), np.nan)
-    segments = np.flatnonzero(np.minimum(*curves.row_counts()) > 1).tolist()
+def _resampled(study: Study, area: Area, options: CompareOptions) -> tuple[Array, Array]:
+    """Each curve's bootstrap variance, and its unseen margins."""
+    curves = study.curves
+    variances, margins = np.full(len(curves), np.nan), np.full((len(curves), 2), np.nan)
+    segments = np.flatnonzero(curves.defined).tolist()
     with progress("Resampling", len(segments)) as advance:
         for segment in segments:
             sample, stream = study.sample(segment), study.stream("bootstrap", segment)
-            drawn = area_replicates([sample], [area], replicates, stream, curves.workers)
+            drawn = area_replicates([sample], [area], options.bootstrap, stream, curves.workers)
             variances[segment] = drawn.var(ddof=1)
+            margins[segment] = unseen_margins(sample, area, options.confidence)
             advance(1)
-    return variances
+    return variances, margins
 
 
 def _group_pairs(

@@ -1,16 +1,18 @@
 """Comparing scores on the rows that have both."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
 from math import comb
 
 import numpy as np
 
 from minimaxroc.analyses.job import Job
 from minimaxroc.analyses.reading import Input, notify_left_out
-from minimaxroc.engine.area_bootstrap import area_replicates
+from minimaxroc.engine.area_bootstrap import area_replicates, unseen_margins
 from minimaxroc.engine.areas import AUC, Area
 from minimaxroc.engine.arrays import run_starts
 from minimaxroc.engine.cuts import curves_of_rows
+from minimaxroc.engine.differences import small_sample, unseen_area_gap, unseen_auc_gap
 from minimaxroc.engine.paired import PairedRows
 from minimaxroc.engine.resampling import Stream
 from minimaxroc.errors import DataError
@@ -37,7 +39,18 @@ class Comparisons:
     first: Array
     second: Array
     variance: Array
+    unseen: Array | float = 0
     freedom: Array | None = None
+
+    @classmethod
+    def joined(cls, parts: Sequence["Comparisons"]) -> "Comparisons":
+        """As one family, so that the q-values allow for every pair."""
+        names = [
+            (column, [name for part in parts for name in part.names[index][1]])
+            for index, (column, _) in enumerate(parts[0].names)
+        ]
+        numbers = [f.name for f in fields(cls)[1:] if getattr(parts[0], f.name) is not None]
+        return cls(names, *(np.concatenate([getattr(p, n) for p in parts]) for n in numbers))
 
 
 @dataclass(frozen=True)
@@ -57,14 +70,21 @@ class Pairing:
         found = []
         with progress("Comparing", len(self.group_order)) as advance:
             for group, rows in enumerate(by_group(self.rows, self.group_order)):
-                stream = Stream(
-                    (options.seed, "compare", *(values[group] for values in self.groups.values()))
-                )
-                found.append(self._in_group(rows, first, second, area, options.bootstrap, stream))
+                name = (values[group] for values in self.groups.values())
+                stream = Stream((options.seed, "compare", *name))
+                sizes, numbers = np.empty((3, len(first))), np.full((5, len(first)), np.nan)
+                for pairs in self._sharing_rows(first, second):
+                    a, b = first[pairs], second[pairs]
+                    sides, counted = self._rows_of_pair(rows, a[0], b[0])
+                    sizes[:, pairs] = counted[:, None]
+                    if all(map(len, sides)):
+                        numbers[:, pairs] = self._measure(rows, sides, a, b, options, area, stream)
+                found.append(np.vstack([sizes, numbers]))
                 advance(1)
-        numbers = np.stack(found, axis=2).reshape(6, -1)
-        counts = numbers[:2] if options.weight else numbers[:2].astype(np.int64)
-        if numbers[2].any():
+        by_pair = np.stack(found, axis=2).reshape(8, -1)
+        positives, negatives = by_pair[:2] if options.weight else by_pair[:2].astype(np.int64)
+        missing, freedom = by_pair[2].astype(np.int64), by_pair[7] if options.bootstrap else None
+        if missing.any() and not all(self.ranked_last):
             notify(
                 "each pair is compared on the rows that have both scores; see the missing column."
             )
@@ -73,7 +93,8 @@ class Pairing:
             for name, side in (("score_a", first), ("score_b", second))
         ]
         names += [(column, values * len(first)) for column, values in self.groups.items()]
-        return Comparisons(names, counts[0], counts[1], numbers[2].astype(np.int64), *numbers[3:])
+        a, b, variance, unseen = by_pair[3:7]
+        return Comparisons(names, positives, negatives, missing, a, b, variance, unseen, freedom)
 
     def _pairs(self, reference: str | None) -> tuple[Array, Array]:
         count = len(self.scores)
@@ -88,43 +109,50 @@ class Pairing:
         index = Columns("the list of scores", self.scores).require(reference)
         return np.delete(np.arange(count), index), np.full(count - 1, index)
 
-    def _in_group(
-        self, rows: Rows, first: Array, second: Array, area: Area, replicates: int, stream: Stream
-    ) -> Array:
-        """For each pair: positives, negatives, missing, the two areas, and the variance."""
-        found = np.full((6, len(first)), np.nan)
-        amounts = np.ones(len(rows), np.int64) if rows.counts is None else rows.counts
-        counts_anyway = np.where(rows.positive, *self.ranked_last)
-        # Pairs whose scores have their gaps in the same places share their rows, and their ranking.
+    def _sharing_rows(self, first: Array, second: Array) -> list[Array]:
+        """Sets of pairs whose scores have their gaps in the same places."""
         patterns = np.sort([self.gap_patterns[first], self.gap_patterns[second]], axis=0)
-        kinds = patterns[0] * len(self.scores) + patterns[1]
+        kinds = patterns[0] * (self.gap_patterns.max() + 1) + patterns[1]
         order = np.argsort(kinds, kind="stable")
-        for pairs in np.split(order, run_starts(kinds[order])[1:]):
-            gaps = np.isnan(rows.scores[:, first[pairs[0]]]) | np.isnan(
-                rows.scores[:, second[pairs[0]]]
-            )
-            used = ~gaps | counts_anyway
-            sides = [np.flatnonzero(used & rows.positive), np.flatnonzero(used & ~rows.positive)]
-            missing = gaps.sum() if amounts.dtype.kind == "f" else amounts[gaps].sum()
-            found[:3, pairs] = [[amounts[sides[0]].sum()], [amounts[sides[1]].sum()], [missing]]
-            if not all(map(len, sides)):
-                continue
-            scores, places = np.unique([first[pairs], second[pairs]], return_inverse=True)
-            (a, b), kept = places.reshape(2, -1), np.concatenate(sides)
-            keys = np.ascontiguousarray(rows.scores[np.ix_(kept, scores)].T)
-            paired = PairedRows(
-                keys, len(sides[0]), None if rows.counts is None else rows.counts[kept]
-            )
-            if replicates:
-                samples = paired.samples()
-                values = np.concatenate([area.of(sample.curve) for sample in samples])
-                drawn = area_replicates(samples, [area], replicates, stream, self.workers)[:, 0]
-                variance = np.array([np.var(drawn[i] - drawn[j], ddof=1) for i, j in zip(a, b)])
-                variance += 0 if min(side.rows for side in samples[0].units) > 1 else np.nan
-            else:
-                values, variance = paired.delong(a, b, self.workers)
-            found[3:, pairs] = values[a], values[b], variance
-        return found
+        return np.split(order, run_starts(kinds[order])[1:])
+
+    def _rows_of_pair(self, rows: Rows, a: int, b: int) -> tuple[list[Array], Array]:
+        """Each class's rows; and the amounts of positives, negatives and missing rows."""
+        amounts = np.ones(len(rows), np.int64) if rows.counts is None else rows.counts
+        gaps = np.isnan(rows.scores[:, a]) | np.isnan(rows.scores[:, b])
+        used = ~gaps | np.where(rows.positive, *self.ranked_last)
+        sides = [np.flatnonzero(used & rows.positive), np.flatnonzero(used & ~rows.positive)]
+        missing = gaps.sum() if amounts.dtype.kind == "f" else amounts[gaps].sum()
+        return sides, np.array([*(amounts[side].sum() for side in sides), missing])
+
+    def _measure(
+        self,
+        rows: Rows,
+        sides: list[Array],
+        first: Array,
+        second: Array,
+        options: CompareOptions,
+        area: Area,
+        stream: Stream,
+    ) -> list[Array]:
+        """For each pair: the two areas, the variance, the unseen gap and the degrees of freedom."""
+        scores, places = np.unique([first, second], return_inverse=True)
+        (a, b), kept = places.reshape(2, -1), np.concatenate(sides)
+        keys = np.ascontiguousarray(rows.scores[np.ix_(kept, scores)].T)
+        paired = PairedRows(keys, len(sides[0]), None if rows.counts is None else rows.counts[kept])
+        smallest = min(units.effective_rows for units in paired.units)
+        if not options.bootstrap:
+            values, variance = paired.delong(a, b, self.workers)
+            unseen = unseen_auc_gap(values[a], values[b], smallest, options.confidence)
+            return [values[a], values[b], variance, unseen, np.full(len(a), np.inf)]
+        samples = paired.samples()
+        values = np.concatenate([area.of(sample.curve) for sample in samples])
+        drawn = area_replicates(samples, [area], options.bootstrap, stream, self.workers)[:, 0]
+        variance = np.array([np.var(drawn[i] - drawn[j], ddof=1) for i, j in zip(a, b)])
+        variance, freedom = small_sample(variance, smallest)
+        margins = np.array([unseen_margins(sample, area, options.confidence) for sample in samples])
+        unseen = unseen_area_gap(values[a] >= values[b], margins[a], margins[b])
+        return [values[a], values[b], variance, unseen, freedom]
 
 
 def check_pairs(count: int) -> None:
@@ -154,9 +182,8 @@ def pairing_of(
         raise DataError("the input has one class, and two are needed.")
     lower = contents.lower
     if options.direction == "auto":
-        lower = lower | np.array(
-            list(workers.map(lambda scores: _is_backwards(scores, rows), list(rows.scores.T)))
-        )
+        backwards = workers.map(lambda scores: _is_backwards(scores, rows), list(rows.scores.T))
+        lower = lower | np.array(list(backwards))
     worst = options.missing == "worst"
     return Pairing(
         rows=replace(rows, scores=rows.scores * np.where(lower, 1.0, -1.0)),
@@ -175,32 +202,27 @@ def pairing_of(
 def _is_backwards(scores: Array, rows: Rows) -> bool:
     kept = np.flatnonzero(~np.isnan(scores))
     counts = None if rows.counts is None else rows.counts[kept]
-    return bool(
-        len(kept)
-        and AUC.of(curves_of_rows(-scores[None, kept], rows.positive[kept], counts))[0] < 0.5
-    )
+    if not len(kept):
+        return False
+    return bool(AUC.of(curves_of_rows(-scores[None, kept], rows.positive[kept], counts))[0] < 0.5)
 
 
 def _with_unlisted(rows: Rows, reader: Reader, contents: Contents, options: InputOptions) -> Rows:
-    """Adds a row without scores, and with a count, for each class's members that the table lacks."""
+    """Adds a row with a count and no scores for the members of each class that the table lacks."""
     counts = np.ones(len(rows), np.int64) if rows.counts is None else rows.counts
     absent = np.stack(absent_ids(contents, reader.groups, options))
-    for side, (total, name) in enumerate(
-        [(options.total_positives, "positives"), (options.total_negatives, "negatives")]
+    for lacking, members, total, name in (
+        (absent[0], rows.positive, options.total_positives, "positives"),
+        (absent[1], ~rows.positive, options.total_negatives, "negatives"),
     ):
         if total is not None:
-            absent[side] += unlisted(
-                total, absent[side] + counts[rows.positive != bool(side)].sum(), name
-            )
+            lacking += unlisted(total, lacking + counts[members].sum(), name)
     sides, groups = np.nonzero(absent)
     if not len(sides):
         return rows
-    keys = (
-        {GROUP: np.append(rows.keys[GROUP], reader.group_order()[groups])}
-        if GROUP in rows.keys
-        else {}
-    )
+    keys = {}
+    if GROUP in rows.keys:
+        keys[GROUP] = np.append(rows.keys[GROUP], reader.group_order()[groups])
     scores = np.vstack([rows.scores, np.full((len(sides), rows.scores.shape[1]), np.nan)])
-    return Rows(
-        scores, np.append(rows.positive, sides == 0), np.append(counts, absent[sides, groups]), keys
-    )
+    counts = np.append(counts, absent[sides, groups])
+    return Rows(scores, np.append(rows.positive, sides == 0), counts, keys)

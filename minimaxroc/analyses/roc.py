@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from minimaxroc.analyses.job import Job
-from minimaxroc.analyses.study import Study, load_study
+from minimaxroc.analyses.study import Study, blanked, load_study
 from minimaxroc.engine.arrays import ratio
 from minimaxroc.engine.cuts import Cuts, join
 from minimaxroc.engine.rules import COMPARISONS, comparison_codes
@@ -72,7 +72,5 @@ def roc_table(study: Study, cuts: Cuts) -> pa.Table:
     }
     codes = pa.array(rules, mask=no_rule)
     columns = {"rule": pa.DictionaryArray.from_arrays(codes, COMPARISONS, safe=False)}
-    columns |= {
-        name: pa.array(values, mask=undefined, from_pandas=True) for name, values in numbers.items()
-    }
+    columns |= {name: blanked(values, undefined) for name, values in numbers.items()}
     return study.table(cuts.each(cuts.segments), columns)

@@ -119,6 +119,14 @@ def noted(notes: Array, where: Array, text: str | Array) -> Array:
     return np.where(where, notes + np.where(notes == "", "", "; ").astype(object) + text, notes)
 
 
+def blanked(values: Array, where: Array | None) -> pa.Array:
+    """Null at the marked rows, and at NaN, which Arrow keeps when it is given a mask."""
+    if where is not None and values.dtype.kind == "f":
+        where = where | np.isnan(values)
+    kind = pa.string() if values.dtype == object else None
+    return pa.array(values, kind, mask=where, from_pandas=True)
+
+
 def load_study(job: Job, options: InputOptions) -> Study:
     return study_of(Input.open(job, options, Needs()))
 

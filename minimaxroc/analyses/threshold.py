@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from minimaxroc.analyses.job import Job
-from minimaxroc.analyses.study import Study, load_study, noted, refuse_backwards
+from minimaxroc.analyses.study import Study, blanked, load_study, noted, refuse_backwards
 from minimaxroc.analyses.threshold_extras import Point, extra_columns
 from minimaxroc.engine.areas import AUC
 from minimaxroc.engine.criteria import CRITERIA, Best, Confusion, midpoint
@@ -15,8 +15,8 @@ from minimaxroc.engine.game import Game, measure_crossing, minimax_accuracy
 from minimaxroc.engine.rules import (
     COMPARISONS,
     Rule,
-    comparison_codes,
     best_rule,
+    comparison_codes,
     fdr_rule,
     fixed_rule,
     following,
@@ -91,8 +91,7 @@ def _rule_table(
     for where, remark in remarks:
         notes = noted(notes, where & found, remark)
     for name in columns.keys() - _CURVE_COLUMNS:
-        kind = pa.string() if name == "rule" else None
-        columns[name] = pa.array(columns[name], kind, mask=~found, from_pandas=True)
+        columns[name] = blanked(columns[name], ~found)
     return study.table(np.arange(len(found)), columns | {"note": notes})
 
 

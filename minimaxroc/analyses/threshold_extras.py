@@ -10,8 +10,8 @@ from minimaxroc.engine.arrays import ratio
 from minimaxroc.engine.criteria import Confusion
 from minimaxroc.engine.cut_uncertainty import (
     cross_validated,
+    cut_interval,
     cut_replicates,
-    key_interval,
     rate_intervals,
 )
 from minimaxroc.engine.cuts import Cuts, join
@@ -109,7 +109,7 @@ def _add_resampling(
                 if options.bootstrap:
                     stream = study.stream("bootstrap", segment)
                     keys = cut_replicates(sample, rule, options.bootstrap, stream, curves.workers)
-                    limits[index, segment] = key_interval(keys, options.confidence)
+                    limits[index, segment] = cut_interval(sample, rule, keys, options.confidence)
                     unmet[index, segment] = np.isnan(keys[0]).any()
                 if options.cv:
                     stream = study.stream("cv", segment)

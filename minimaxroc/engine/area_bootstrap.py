@@ -44,12 +44,15 @@ def area_intervals(
     percentile interval is a point. What such rows could do is added to each margin, in quadrature.
     """
     (drawn,) = area_replicates([sample], areas, replicates, stream, workers)
-    percentiles = np.quantile(drawn, [(1 - confidence) / 2, (1 + confidence) / 2], axis=1).T
-    limits = []
-    for area, (low, high) in zip(areas, percentiles):
-        (value,), (fall, rise) = area.of(sample.curve), unseen_margins(sample, area, confidence)
-        below, above = np.hypot(max(value - low, 0), fall), np.hypot(max(high - value, 0), rise)
-        limits.append(np.clip([value - below, value + above], *_extremes(sample.curve, area)))
+    tail, limits = (1 - confidence) / 2, []
+    for area, values in zip(areas, drawn):
+        (value,), (low, high) = area.of(sample.curve), np.quantile(values, [tail, 1 - tail])
+        # Replicates that lean one way show a biased estimate, whose truth lies the other way.
+        lean = values.mean() - value
+        margins = np.maximum([value - low + max(lean, 0), high - value - min(lean, 0)], 0)
+        below, above = np.hypot(margins, unseen_margins(sample, area, confidence))
+        worst, best = _extremes(sample.curve, area)
+        limits.append([min(max(value - below, worst), value), max(min(value + above, best), value)])
     return np.array(limits)
 
 

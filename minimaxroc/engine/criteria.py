@@ -111,14 +111,19 @@ class Best:
     def value(self, cuts: Cuts) -> Array:
         return np.asarray(self.criterion.value(Confusion(cuts, self.prevalence)))
 
-    def __call__(self, cuts: Cuts) -> Cuts:
-        if not len(cuts):
-            return cuts
+    def ranks(self, cuts: Cuts) -> Array:
+        """Higher is better; NaN where a cut cannot be chosen."""
         table = Confusion(cuts, self.prevalence)
         ranks = np.where(np.isnan(cuts.key), np.nan, self._rank(table))
         for criterion, least in self.floors:
             slack = NEAR if cuts.weighted else ROUNDING
             ranks[~(criterion.value(table) >= float(least) - slack)] = np.nan
+        return ranks
+
+    def __call__(self, cuts: Cuts) -> Cuts:
+        if not len(cuts):
+            return cuts
+        ranks = self.ranks(cuts)
         contenders = _near_best(cuts, ranks)
         cuts = cuts.take(contenders)
         if len(cuts) == len(cuts.starts):

@@ -111,7 +111,7 @@ class Curves:
 
     @cached_property
     def _plans(self) -> list[_Plan]:
-        """Blocks are cut by rank, so the sums don't depend on how the tally happens to be stored."""
+        """Blocks are cut by rank, so that sums don't depend on how the tally is stored."""
         sides = (self.tally.positives, self.tally.negatives)
         rows = self._rows(sides[0]) + self._rows(sides[1])
         long = rows > BLOCK_ROWS
@@ -146,14 +146,14 @@ class Curves:
         lower = self.lower[segment]
         plans, key, before = [], -np.inf, [0, 0]
         for ranges in zip(*(piece if lower else piece[::-1] for piece in pieces)):
-            filled = [(side, *ends) for side, ends in zip(sides, ranges) if ends[0] < ends[1]]
+            filled = [(side, a, b) for side, (a, b) in zip(sides, ranges) if a < b]
             if not filled:
                 continue
             stretches = [_Stretch(r[:1], r[1:], np.array([n])) for r, n in zip(ranges, before)]
             plans.append(_Plan(np.array([segment]), stretches[0], stretches[1], key, closes=False))
             key = max(side.scores[b - 1] if lower else -side.scores[a] for side, a, b in filled)
             before = [
-                total + (b - a if side.counts is None else side.counts[a:b].sum())
+                total + _amount(side, a, b, lower)
                 for total, side, (a, b) in zip(before, sides, ranges)
             ]
         return [*plans[:-1], plans[-1]._replace(closes=True)]
@@ -209,8 +209,15 @@ class Curves:
             running += stretch.before[0]
             if cuts.weighted:
                 # A running sum must end on the total exactly, though the two round differently.
-                scored = cuts.each(side.scored[plan.segments])
-                np.copyto(running, scored, where=running >= scored * (1 - 1e-13))
+                scored = side.scored[plan.segments]
+                is_last = np.where(
+                    self.lower[plan.segments],
+                    stretch.ends == side.ends[plan.segments],
+                    stretch.starts == side.starts[plan.segments],
+                )
+                final = np.where(is_last, running[cuts.starts + cuts.sizes - 1], np.inf)
+                complete = running >= cuts.spread(np.minimum(final, scored))
+                np.copyto(running, cuts.spread(scored), where=complete)
         cuts = replace(cuts, segments=plan.segments, positives=totals[0], negatives=totals[1])
         return self._closed(cuts) if plan.closes else cuts
 
@@ -234,6 +241,13 @@ class Curves:
             name: np.insert(getattr(cuts, name), at, values) for name, values in added.items()
         }
         return replace(cuts, starts=cuts.starts + at.searchsorted(cuts.starts, "right"), **columns)
+
+
+def _amount(side: ClassTally, start: int, end: int, lower: bool) -> Any:
+    if side.counts is None or start == end:
+        return end - start
+    # Weights are added in the order of the curve, so that blocks meet without a rounding gap.
+    return np.cumsum(side.counts[start:end][:: 1 if lower else -1])[-1]
 
 
 def _last_squares(side: ClassTally, ranked_last: Array, segments: Array) -> Array:

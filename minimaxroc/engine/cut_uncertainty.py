@@ -1,6 +1,7 @@
 """How far a chosen cut can be trusted: intervals, its bootstrap, and cross-validation."""
 
 import math
+from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
 
@@ -9,7 +10,7 @@ import numpy as np
 from minimaxroc.engine.arrays import ratio
 from minimaxroc.engine.criteria import CRITERIA, Best, Confusion, midpoint
 from minimaxroc.engine.cuts import Cuts
-from minimaxroc.engine.inference import clopper_pearson, rate_ratio_interval
+from minimaxroc.engine.inference import clopper_pearson, rate_ratio_interval, unseen_share
 from minimaxroc.engine.minimax_bootstrap import minimax_replicates
 from minimaxroc.engine.resampling import BATCH_CELLS, Sample, Stream, bootstrap
 from minimaxroc.engine.rules import Rule, following
@@ -71,6 +72,34 @@ def key_interval(replicates: Array, confidence: float) -> tuple[float, float]:
     strict = np.sort(keys)[math.ceil((1 - tail) * len(keys)) - 1]
     loose = np.sort(np.where(np.isnan(beyond), -np.inf, beyond))[math.ceil(tail * len(keys)) - 1]
     return -float(strict), -float(loose)
+
+
+def rival_keys(sample: Sample, rule: Rule, confidence: float) -> tuple[float, float]:
+    """The span of the cuts that would match the chosen one if it miscalled an unseen share of a
+    class. No replicate can choose a cut beyond a small class's last row, though the truth may."""
+    best, curve = rule.choosers[0], sample.curve
+    if len(rule.choosers) > 1 or not isinstance(best, Best) or best.floors:
+        return math.nan, math.nan
+    chosen = rule.choose(curve)
+    missed, mistaken = (unseen_share(side.effective_rows, confidence) for side in sample.units)
+    worse = (
+        replace(chosen, tp=chosen.tp * (1 - missed)),
+        replace(chosen, fp=chosen.fp + (chosen.negatives - chosen.fp) * mistaken),
+    )
+    least = np.fmin.reduce([best.ranks(cuts)[0] for cuts in (chosen, *worse)])
+    rivals = np.flatnonzero(best.ranks(curve) >= least)
+    if not len(rivals):
+        return math.nan, math.nan
+    return curve.key[rivals[0]], curve.key[rivals[-1]]
+
+
+def cut_interval(
+    sample: Sample, rule: Rule, replicates: Array, confidence: float
+) -> tuple[float, float]:
+    """The strictest and the loosest key that the population's own cut may have."""
+    strict, loose = key_interval(replicates, confidence)
+    first, last = rival_keys(sample, rule, confidence)
+    return np.fmin(strict, first), np.fmax(loose, last)
 
 
 def cross_validated(

@@ -40,7 +40,7 @@ class Cuts:
 
     @cached_property
     def sizes(self) -> Array:
-        return np.append(self.starts[1:], len(self)) - self.starts
+        return np.asarray(np.append(self.starts[1:], len(self)) - self.starts)
 
     @cached_property
     def tp_gain(self) -> Array:
@@ -87,7 +87,9 @@ class Cuts:
         starts = run_starts(pieces)
         kept = pieces[starts]
         return Cuts(
-            *(values[index] for values in (self.key, self.tp, self.fp)),
+            self.key[index],
+            self.tp[index],
+            self.fp[index],
             self.segments[kept],
             starts,
             self.positives[kept],
@@ -108,11 +110,8 @@ class Cuts:
 
     def one_each(self, positives: Array, negatives: Array) -> "Cuts":
         """These choices as a cut for every segment, with a key of NaN where none was chosen."""
-        key, tp, fp = (
-            np.full(len(positives), np.nan),
-            np.zeros_like(positives),
-            np.zeros_like(negatives),
-        )
+        key = np.full(len(positives), np.nan)
+        tp, fp = np.zeros_like(positives), np.zeros_like(negatives)
         key[self.segments], tp[self.segments], fp[self.segments] = self.key, self.tp, self.fp
         return single_cuts(key, tp, fp, positives, negatives)
 

@@ -85,7 +85,8 @@ class Game:
             if turn == 0:
                 continue
             if lead[edge] <= 0 <= lead[edge + 1]:
-                replies.append(min(max((at_low[edge] - at_low[edge + 1]) / turn, 0), 1))
+                balance = (at_low[edge] - at_low[edge + 1]) / turn
+                replies.append(Fraction(min(max(balance, 0), 1)))
                 chance = -lead[edge] / turn
                 mixed = at_low[edge] + chance * (at_low[edge + 1] - at_low[edge])
                 if mixed > value:

@@ -8,6 +8,8 @@ import numpy as np
 from minimaxroc.engine.arrays import ratio
 from minimaxroc.results import Array
 
+SMALL_CLASS = 30
+
 
 def normal_quantile(confidence: float) -> float:
     return NormalDist().inv_cdf((1 + confidence) / 2)
@@ -55,16 +57,38 @@ def unseen_share(rows: Array | float, confidence: float) -> Array:
 def rate_ratio_interval(
     hits: Array, total: Array, other_hits: Array, other_total: Array, confidence: float
 ) -> tuple[Array, Array]:
-    """The log method. Where a cell is empty it has no answer, so a half is added to each."""
+    """The log method, widened for small classes, where it covers too little."""
+    low, high = _log_method(hits, total, other_hits, other_total, confidence)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        rate, below, above = _log_margins(hits, total, confidence)
+        other, other_below, other_above = _log_margins(other_hits, other_total, confidence)
+        exact_low = np.exp(rate - other - np.hypot(below, other_above))
+        exact_high = np.exp(rate - other + np.hypot(above, other_below))
+    small = np.minimum(total, other_total) < SMALL_CLASS
+    low, high = np.where(small, [np.fmin(low, exact_low), np.fmax(high, exact_high)], [low, high])
+    return np.where(hits == 0, 0, low), np.where(other_hits == 0, np.inf, high)
+
+
+def _log_method(
+    hits: Array, total: Array, other_hits: Array, other_total: Array, confidence: float
+) -> tuple[Array, Array]:
+    """Where a cell is empty the method has no answer, so a half is added to each."""
     empty = (hits == 0) | (other_hits == 0) | ((hits == total) & (other_hits == other_total))
     a, b = hits + empty / 2, other_hits + empty / 2
     m, n = total + empty, other_total + empty
     variance = np.maximum(ratio(1, a) - ratio(1, m) + ratio(1, b) - ratio(1, n), 0)
     factor = np.exp(np.minimum(normal_quantile(confidence) * np.sqrt(variance), 700))
     estimate = ratio(a * n, b * m)
-    return np.where(hits == 0, 0, estimate / factor), np.where(
-        other_hits == 0, np.inf, estimate * factor
+    return estimate / factor, estimate * factor
+
+
+def _log_margins(hits: Array, total: Array, confidence: float) -> tuple[Array, Array, Array]:
+    """A rate's logarithm, and how far below and above it Clopper-Pearson's limits lie."""
+    rate, (low, high) = (
+        np.log(hits / total),
+        np.log(clopper_pearson(hits, total - hits, confidence)),
     )
+    return rate, rate - low, high - rate
 
 
 def guaranteed_rate(rate: Array, size: Array, alpha: float) -> Array:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -27,9 +28,17 @@ class PairedRows:
     def sides(self) -> tuple[slice, slice]:
         return slice(self.positives), slice(self.positives, None)
 
-    @property
+    @cached_property
     def amounts(self) -> Array:
         return np.ones(self.keys.shape[1], np.int64) if self.counts is None else self.counts
+
+    @cached_property
+    def units(self) -> tuple[Units, Units]:
+        positives, negatives = (
+            Units(np.ones(len(own), np.int64), own) if own.dtype.kind == "f" else Units(own)
+            for own in (self.amounts[side] for side in self.sides)
+        )
+        return positives, negatives
 
     def _ranked(self, scores: slice) -> tuple[Cuts, Array, Array]:
         keys = self.keys[scores]
@@ -63,35 +72,26 @@ class PairedRows:
         squares = amounts**2 if amounts.dtype.kind == "f" else amounts
         if self.counts is not None:
             deviations *= np.sqrt(squares)
-        totals = [
-            (amounts[side].sum(dtype=float), squares[side].sum(dtype=float)) for side in self.sides
-        ]
+        totals = [(amounts[s].sum(dtype=float), squares[s].sum(dtype=float)) for s in self.sides]
 
         def variances(pairs: slice) -> Array:
-            if step == 1:
-                differences = (deviations[first[pairs][0]] - deviations[second[pairs][0]])[None]
-            else:
-                differences = deviations[first[pairs]] - deviations[second[pairs]]
-            scatters = (
-                np.einsum("ij,ij->i", differences[:, s], differences[:, s]) for s in self.sides
-            )
-            return np.sum(
-                [class_variance(s, *total)[0] for s, total in zip(scatters, totals)], axis=0
-            )  # type: ignore[no-any-return]
+            gaps = deviations[first[pairs]]
+            # A lone row is read in place, as it may be very long.
+            gaps -= deviations[second[pairs] if step > 1 else second[pairs.start]]
+            variance = np.zeros(len(gaps))
+            for side, (total, total_squares) in zip(self.sides, totals):
+                scatter = np.einsum("ij,ij->i", gaps[:, side], gaps[:, side])
+                variance += class_variance(scatter, total, total_squares)[0]
+            return variance
 
         blocks = [slice(start, start + step) for start in range(0, len(first), step)]
         return auc, np.concatenate(list(workers.map(variances, blocks)))
 
     def samples(self) -> Sequence[Sample]:
         """A sample for each score. They share their units, so one draw serves them all."""
-        amounts = self.amounts
-        positives, negatives = (
-            Units(np.ones(len(own), np.int64), own) if own.dtype.kind == "f" else Units(own)
-            for own in (amounts[side] for side in self.sides)
-        )
         samples = []
         for score, keys in enumerate(self.keys):
             curve = self._ranked(slice(score, score + 1))[0]
             above, below = (ranking_of(keys[side], curve) for side in self.sides)
-            samples.append(Sample(curve, (positives, negatives), (above, below)))
+            samples.append(Sample(curve, self.units, (above, below)))
         return samples

@@ -132,9 +132,11 @@ class Sample:
             assert side.counts is not None
             unscored = side.unscored_rows[segment] if last[segment] else 0
             rows = slice(side.starts[segment], side.ends[segment] + unscored)
-            weights = side.counts[rows]
-            units.append(Units(np.ones(len(weights), np.int64), weights))
-            rankings.append(ranking_of(side.scores[rows] * curves.signs[segment], curve))
+            keys, weights = side.scores[rows] * curves.signs[segment], side.counts[rows]
+            # Tied rows are put in order too, so that the draws don't depend on the file's order.
+            order = np.lexsort((weights, keys))
+            units.append(Units(np.ones(len(weights), np.int64), weights[order]))
+            rankings.append(ranking_of(keys[order], curve))
         return cls(curve, (units[0], units[1]), (rankings[0], rankings[1]))
 
     def recount(self, amounts: Sequence[Array]) -> Cuts:

@@ -66,7 +66,7 @@ def on_grid(cuts: Cuts, cells: int) -> Array:
 
 
 def outline(curves: Curves, most: int | None, shape: Callable[[Cuts], Cuts] | None = None) -> Cuts:
-    """Every curve, reduced to a shape and then to at most `most` cuts, the minimax cut among them."""
+    """Every curve, reduced to a shape and then to `most` cuts, the minimax cut among them."""
     best = Best(CRITERIA["minimax"])
 
     def is_minimax(cuts: Cuts) -> Array:
@@ -75,15 +75,19 @@ def outline(curves: Curves, most: int | None, shape: Callable[[Cuts], Cuts] | No
         called[cuts.segments.searchsorted(chosen.segments)] = chosen.called
         return np.asarray(cuts.called == cuts.spread(called))
 
+    def shaped(cuts: Cuts) -> Cuts:
+        if shape is corners and most is not None:
+            return cuts.where((_turns(cuts) != 0) | is_minimax(cuts))
+        return cuts if shape is None else shape(cuts)
+
     def reduced(cuts: Cuts) -> Cuts:
-        cuts = cuts if shape is None else shape(cuts)
+        cuts = shaped(cuts)
         if most is None or shape is hull:
             return cuts
         few = cuts.each(cuts.sizes <= most)
         return cuts.where(on_grid(cuts, max(8 * most, 4096)) | is_minimax(cuts) | few)
 
-    cuts = join(list(curves.map(reduced))).without_repeats()
-    cuts = cuts if shape is None else shape(cuts)
+    cuts = shaped(join(list(curves.map(reduced))).without_repeats())
     return cuts if most is None else simplified(cuts, is_minimax(cuts), most)
 
 

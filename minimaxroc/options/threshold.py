@@ -172,6 +172,8 @@ class ThresholdOptions(StreamOptions):
 
     def _check_game(self) -> None:
         self.at_most_one("payoff", "cost_ratio")
+        if self.single_prevalence in (0, 1):
+            raise UsageError("A single --prevalence must lie between 0 and 1, to have two classes.")
         if self.cost_ratio and not self.prevalence:
             raise UsageError(
                 "--cost-ratio needs --prevalence: when the prevalence can be anything, costs "
