@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from minimaxroc.analyses.job import run
-from minimaxroc.errors import UsageError
+from minimaxroc.errors import DataError, UsageError
 from minimaxroc.options.apply import ApplyOptions
 from minimaxroc.options.auc import AucOptions, CompareOptions
 from minimaxroc.options.declare import Options
@@ -104,6 +104,10 @@ def _call(
         data = _table_of_arrays(keywords)
     elif isinstance(data, list | tuple) and not data:
         raise UsageError("The list of tables is empty.")
+    elif any(_is_array(key, value) for key, value in keywords.items()):
+        raise UsageError("Give a table and the names of its columns, or score=array, label=array.")
+    if output.keys() & {"format", "no_output_header"} and output.get("output") is None:
+        raise UsageError("format and no_output_header are for the file that output names.")
     sources = [
         os.fsdecode(s) if isinstance(s, os.PathLike) else s
         for s in (data if isinstance(data, list | tuple) else [data])
@@ -129,4 +133,12 @@ def _table_of_arrays(keywords: dict[str, Any]) -> dict[str, Any]:
         if (values := keywords.get(keyword)) is not None and not isinstance(values, str):
             keywords[keyword] = unused_name(name, table)
             table[keywords[keyword]] = values
+    indexes = [values.index for values in table.values() if hasattr(values, "iloc")]
+    if not all(index.equals(indexes[0]) for index in indexes):
+        raise DataError("the Series have different indexes. Align them, or pass .to_numpy().")
     return table
+
+
+def _is_array(keyword: str, value: Any) -> bool:
+    """Whether a keyword that takes one column's name holds its values instead."""
+    return keyword in ("label", "weight", "count") and np.ndim(value) > 0

@@ -1,5 +1,6 @@
 """Opening a job's input, with or without a saved rule or model."""
 
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -71,17 +72,31 @@ class Input:
         return Reader(*arguments)
 
     def census(self) -> Census:
-        if not self.is_tally:
-            return take_census(self.reader(), self.options, self.budget)
+        if self.is_tally:
+            return self._gathered()
+        return replace(take_census(self.reader(), self.options, self.budget), model=self._model)
+
+    @property
+    def _model(self) -> int | None:
+        """A fingerprint: every model's score has the same name, so that cannot tell them apart."""
+        if self.saved is None:
+            return None
+        from minimaxroc.saved import SavedModel, encode
+
+        return zlib.crc32(encode(self.saved)) if isinstance(self.saved, SavedModel) else None
+
+    def _gathered(self) -> Census:
         from minimaxroc.saved import MODEL_SCORE
         from minimaxroc.tables.gathering import gather
 
-        options = self.options
-        if self.saved is not None and not options.score:
-            options = replace(options, score=(getattr(self.saved, "score", MODEL_SCORE),))
+        options, saved = self.options, self.saved
+        if saved is not None and not options.score:
+            options = replace(options, score=(getattr(saved, "score", MODEL_SCORE),))
         census = gather(self.tables, options, self.budget, shard=self.needs.shard)
-        if self.saved is not None and self.saved.transforms != census.transforms:
+        if saved is not None and saved.transforms != census.transforms:
             raise DataError("the tallies and --using disagree on --abs, --log10 or --multi.")
+        if None not in (self._model, census.model) and self._model != census.model:
+            raise DataError("the tallies were scored with another model than --using names.")
         return census
 
 

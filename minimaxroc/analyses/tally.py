@@ -17,7 +17,7 @@ def tally(job: Job, options: TallyOptions) -> Result:
     if job.format not in ("parquet", "tsv") or named_tsv:
         raise UsageError("A tally is a Parquet file; name it with -o, as in -o part.parquet.")
     try:
-        census = Input.open(job, options, Needs(shard=True)).census()
+        census = Input.open(job, options.as_input(), Needs(shard=True)).census()
     except NoRows:
         return Result([empty_tally()], format="parquet")
     notify_left_out(census.contents)

@@ -76,7 +76,7 @@ def _command_page(command: Command) -> str:
 
 def _man_page(name: str, summary: str, sections: Sequence[Section]) -> str:
     lines = [f'.TH {name.upper()} 1 {RELEASED} "minimaxroc {__version__}"', ".nh", ".ad l"]
-    lines += [".SH NAME", f"{_roff(name)} \\- {_roff(summary.rstrip('.'))}"]
+    lines += [".SH NAME", *_filled(f"{name} - {summary.rstrip('.')}")]
     for heading, body in sections:
         lines += [f'.SH "{_roff(heading.upper())}"'] if body else []
         if isinstance(body, str):

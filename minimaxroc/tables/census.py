@@ -18,13 +18,17 @@ from minimaxroc.tables.rows import best_rows, collect, on_common_rows
 
 @dataclass(frozen=True)
 class Census:
-    """The tally has a segment for each score and group, score by score."""
+    """The tally has a segment for each score and group, score by score.
+
+    `model` is the fingerprint of the saved model that made the scores, if one did.
+    """
 
     tally: Tally
     contents: Contents
     groups: Groups
     transforms: Transforms
     common_rows: bool
+    model: int | None = None
 
 
 class ClassCounts(NamedTuple):
@@ -39,15 +43,20 @@ def take_census(reader: Reader, options: InputOptions, budget: Budget) -> Census
         tally, contents = _count_held_rows(reader, options, Budget(workers=budget.workers))
     else:
         builder = TallyBuilder(reader.width, reader.group_order, weighted=weighted, budget=budget)
-        for rows in reader.batches():
-            scores = on_common_rows(rows.scores) if options.common_rows else rows.scores
-            builder.add(scores, rows.positive, rows.keys.get(GROUP), rows.counts)
+        _count_batches(reader, builder, options.common_rows)
         contents = reader.finish()
         tally = builder.finish()
         if not contents.kept.all():
             tally = tally.select(np.flatnonzero(contents.kept.repeat(len(reader.group_order()))))
     transforms = Transforms(options.abs, options.log10, options.multi)
     return Census(tally, contents, reader.groups, transforms, options.common_rows)
+
+
+def _count_batches(reader: Reader, builder: TallyBuilder, common_rows: bool) -> None:
+    """On return the last batch is let go, and with --transpose that is the whole matrix."""
+    for rows in reader.batches():
+        scores = on_common_rows(rows.scores) if common_rows else rows.scores
+        builder.add(scores, rows.positive, rows.keys.get(GROUP), rows.counts)
 
 
 def _count_held_rows(

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import stat
 import sys
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ from typing import Any, BinaryIO
 from minimaxroc.errors import DataError, UsageError
 
 STANDARD_OUTPUT = "-"
+_DESCRIPTOR = re.compile(r"/dev/std(?:out|err)|/(?:dev|proc/self)/fd/(\d{1,9})")
 
 
 class Destination:
@@ -32,12 +34,12 @@ class Destination:
                 raise OSError(errno.EBADF, "it is closed")
             self._file = sys.stdout.buffer
             return
-        is_stream = path.startswith(("/dev/std", "/dev/fd/", "/proc/"))
-        if (
-            is_stream
-            or path.endswith(os.sep)
-            or (os.path.exists(path) and not os.path.isfile(path))
-        ):
+        if inherited := _DESCRIPTOR.fullmatch(path):
+            # Opened anew, it would have its own position, and later output would overwrite ours.
+            number = int(inherited[1] or (1 if path == "/dev/stdout" else 2))
+            self._file = open(os.dup(number), "wb", buffering=0)  # noqa: SIM115
+            return
+        if path.endswith(os.sep) or (os.path.exists(path) and not os.path.isfile(path)):
             self._file = open(path, "ab", buffering=0)  # noqa: SIM115
             return
         self._target = os.path.realpath(path)

@@ -14,12 +14,13 @@ from minimaxroc.feedback import listed
 from minimaxroc.options.declare import flag
 from minimaxroc.options.inputs import MAX_TOTAL, InputOptions
 from minimaxroc.results import Array, Classes
+from minimaxroc.tables.attendance import Labelled
 from minimaxroc.tables.cells import decoded, encode
 from minimaxroc.tables.census import Census, score_major
 from minimaxroc.tables.classes import ClassRule, spelling
 from minimaxroc.tables.columns import Columns, plain
 from minimaxroc.tables.keys import JOINER, Groups, coded_key
-from minimaxroc.tables.reader import Contents, Labelled, NoRows
+from minimaxroc.tables.reader import Contents, NoRows
 from minimaxroc.tables.selection import lower_scores
 from minimaxroc.tables.table import Chunk, Table
 from minimaxroc.tables.tally_file import Header, read_header, unpacked
@@ -48,6 +49,7 @@ def gather(
 
 def _making(header: Header) -> dict[str, object]:
     """What tallies must share to be merged."""
+    ids = header.labelled
     return {
         "classes": _named(header.asked if header.labelled is None else header.classes),
         "label column": plain(header.asked.label or ""),
@@ -55,7 +57,8 @@ def _making(header: Header) -> dict[str, object]:
         "--abs, --log10 or --multi": header.transforms,
         "the direction of --multi extreme": sorted(header.lower),
         "--common-rows": header.common_rows,
-        "the truth": header.labelled and (header.labelled.count, header.labelled.groups is None),
+        "the model of --using": header.model,
+        "the truth": ids and (ids.count, ids.fingerprint, ids.groups is None),
     }
 
 
@@ -104,7 +107,7 @@ class _Gathering:
         self._patterns = np.zeros(len(self._scores), np.int64)
         self._everywhere = np.ones(len(self._scores), bool)
         self._labelled: Labelled | None = None
-        self._total = 0.0
+        self._total = 0
 
     def _segment_order(self) -> Array:
         order = self._groups.order() if len(self._groups) else np.zeros(1, np.int64)
@@ -124,16 +127,22 @@ class _Gathering:
         pairs = np.column_stack([self._patterns, patterns])
         self._patterns = np.unique(pairs, axis=0, return_inverse=True)[1].ravel()
         self._add_labelled(table.name, header)
+        self._total += header.rows
+        if self._total > MAX_TOTAL:
+            raise DataError("the counts add up to more than the limit of 10^15.")
+        found = np.zeros(len(self._scores))
         for load in table.chunks(range(len(table.columns))):
-            self._add_counts(load(), len(header.groups))
+            found += self._add_counts(load(), len(header.groups))
+        if (found != header.rows * (patterns >= 0)).any():
+            raise DataError(f"{table.name} is a damaged tally: its counts do not add up.")
 
-    def _add_counts(self, chunk: Chunk, group_columns: int) -> None:
+    def _add_counts(self, chunk: Chunk, group_columns: int) -> Array:
+        """Gives the total for each score."""
         names, name_codes = encode(chunk.cells(0))
         stripped = {score.strip(): code for score, code in self._codes.items()}
         codes = np.array([stripped.get(name, -1) for name in decoded(names)])[name_codes]
         numbers, flaws = chunk.numbers(1 + group_columns + np.arange(3), None)
         values, counts = numbers[:, :1], numbers[:, 1:]
-        self._total += counts[codes == 0].sum()
         if (
             flaws is not None
             or not ((counts >= 0) & (counts % 1 == 0)).all()
@@ -142,9 +151,8 @@ class _Gathering:
             raise DataError(
                 f"{chunk.table.name} is a damaged tally: a count is not a whole number."
             )
-        if self._total > MAX_TOTAL:
-            raise DataError("the counts add up to more than the limit of 10^15.")
         used = codes >= 0
+        totals = np.bincount(codes[used], counts.sum(axis=1)[used], len(self._scores))
         if not (self._options.score or self._options.exclude or np.isnan(values[~used]).all()):
             raise DataError(
                 f"{chunk.table.name} has scores that {self._name} lacks; choose with -s."
@@ -155,6 +163,7 @@ class _Gathering:
         rows, side = np.nonzero((counts > 0) & used[:, None])
         segments = codes[rows] if self._by or len(self._scores) > 1 else None
         self._builder.add(values[rows], side == 0, segments, counts[rows, side].astype(np.int64))
+        return totals
 
     def _add_labelled(self, name: str, header: Header) -> None:
         ids = header.labelled
@@ -178,7 +187,7 @@ class _Gathering:
             groups = self._groups.add(pa.array(keys, pa.binary()))[groups]
         elif groups is not None:
             groups = np.zeros(ids.count, np.int64)
-        self._labelled = Labelled(positive, absent, doubtful, groups)
+        self._labelled = Labelled(positive, absent, doubtful, groups, ids.fingerprint)
 
     def finish(self, *, shard: bool) -> Census:
         first, options, tally = self._first, self._options, self._builder.finish()
@@ -222,4 +231,6 @@ class _Gathering:
             asked=first.asked,
             optional=list(compress(scores, np.isin(scores, first.optional))),
         )
-        return Census(tally, contents, self._groups, first.transforms, first.common_rows)
+        return Census(
+            tally, contents, self._groups, first.transforms, first.common_rows, first.model
+        )

@@ -28,6 +28,7 @@ class LabelledIds(Record, frozen=True):
     """The IDs of --labels or the ID lists. Arrays are zlib-compressed, an entry for each ID."""
 
     count: Annotated[int, Meta(ge=0, le=2**31)]
+    fingerprint: int
     positive: bytes
     absent: bytes
     doubtful: bytes
@@ -36,9 +37,10 @@ class LabelledIds(Record, frozen=True):
 
 
 class Header(Record, frozen=True):
-    """A tally of an empty table has no scores."""
+    """Each score's counts add up to `rows`. A tally of an empty table has no scores."""
 
     version: int = VERSION
+    rows: Count = 0
     scores: list[str] = msgspec.field(default_factory=list)
     optional: list[str] = msgspec.field(default_factory=list)
     groups: list[str] = msgspec.field(default_factory=list)
@@ -48,6 +50,7 @@ class Header(Record, frozen=True):
     transforms: Transforms = Transforms()
     lower: list[str] = msgspec.field(default_factory=list)
     common_rows: bool = False
+    model: int | None = None
     left_out: dict[str, Count] = msgspec.field(default_factory=dict)
     gap_patterns: list[Count] = msgspec.field(default_factory=list)
     labelled: LabelledIds | None = None
@@ -131,6 +134,7 @@ def _header(census: Census) -> Header:
 
     ids = labelled and LabelledIds(
         count=len(labelled.positive),
+        fingerprint=labelled.fingerprint,
         positive=packed(labelled.positive),
         absent=packed(labelled.absent),
         doubtful=packed(labelled.doubtful),
@@ -139,7 +143,10 @@ def _header(census: Census) -> Header:
         if labelled.groups is None
         else [k.decode() for k in census.groups.keys.to_pylist()],
     )
+    sides = census.tally.positives, census.tally.negatives
+    counts = sum(side.scored + side.unscored for side in sides)
     return Header(
+        rows=int(np.reshape(counts, (len(contents.scores), -1))[0].sum()),
         scores=contents.scores,
         optional=contents.optional,
         groups=census.groups.columns,
@@ -149,6 +156,7 @@ def _header(census: Census) -> Header:
         transforms=census.transforms,
         lower=[name for name, lower in zip(contents.scores, contents.lower) if lower],
         common_rows=census.common_rows,
+        model=census.model,
         left_out=dict(sorted((+contents.left_out).items())),
         gap_patterns=contents.gap_patterns.tolist(),
         labelled=ids,

@@ -13,10 +13,10 @@ import pyarrow.compute as pc
 
 from minimaxroc.engine.arrays import run_starts
 from minimaxroc.errors import DataError, UsageError
-from minimaxroc.feedback import listed
 from minimaxroc.options.output import FORMATS, OutputOptions
 from minimaxroc.parallel import Workers
 from minimaxroc.tables.cells import as_bytes, buffers, matches
+from minimaxroc.tables.columns import Columns
 from minimaxroc.tables.destinations import Destination
 
 PART_CELLS = 1 << 19
@@ -83,12 +83,8 @@ def _evened(parts: Iterator[pa.Table], cells: int) -> Iterator[pa.Table]:
 def with_fields(table: pa.Table, fields: tuple[str, ...] | None) -> pa.Table:
     if fields is None:
         return table
-    for name in fields:
-        if name not in table.column_names:
-            raise DataError(
-                f'--fields names "{name}"; the columns are {listed(table.column_names, 60)}.'
-            )
-    return table.select([table.column_names.index(name) for name in fields])
+    columns = Columns("for --fields, the result", table.column_names)
+    return table.select(list(dict.fromkeys(map(columns.require, fields))))
 
 
 def _write_text(

@@ -1,0 +1,134 @@
+import inspect
+import io
+import os
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+import minimaxroc
+
+
+@pytest.fixture
+def frame(folder):
+    return pd.read_csv("scores.tsv", sep="\t")
+
+
+@pytest.mark.parametrize(
+    ("line", "keywords"),
+    [
+        ("threshold scores.tsv --by site -c youden -c f1", {"by": "site", "criterion": ["youden", "f1"]}),
+        ("threshold scores.tsv --prevalence 0.1:0.3", {"prevalence": (0.1, 0.3)}),
+        ("roc scores.tsv --hull", {"hull": True}),
+        ("auc scores.tsv --bootstrap 50 --seed 3", {"bootstrap": 50, "seed": 3}),
+        ("compare scores.tsv --between site", {"between": "site"}),
+        ("gas-select wdbc.tsv -l diagnosis -k 2", {"label": "diagnosis", "k": 2}),
+    ],
+)  # fmt: skip
+def test_a_function_returns_the_table_that_its_command_prints(cli, line, keywords):
+    name, path, *_ = line.split()
+    returned = getattr(minimaxroc, name.replace("-", "_"))(path, **keywords)
+    assert (
+        returned.astype(object).where(returned.notna(), None).to_dict("records") == cli(line).rows
+    )
+
+
+def test_every_kind_of_input_gives_the_same_result(frame):
+    expected = minimaxroc.threshold("scores.tsv")
+    for data in (
+        Path("scores.tsv"),
+        io.BytesIO(Path("scores.tsv").read_bytes()),
+        frame,
+        frame.convert_dtypes(),
+        frame.astype({"label": "category"}).set_index("id"),
+        [frame[:50], frame[50:]],
+        pa.Table.from_pandas(frame),
+        frame.to_dict("list"),
+    ):
+        pd.testing.assert_frame_equal(minimaxroc.threshold(data), expected)
+    for score, label in (
+        (frame.score, frame.label),
+        (frame.score.to_numpy(), frame.label.to_numpy(bool)),
+        (frame.score.tolist(), frame.label.map({0: "control", 1: "case"}).tolist()),
+        (pa.array(frame.score), pa.array(frame.label)),
+    ):
+        pd.testing.assert_frame_equal(minimaxroc.threshold(score=score, label=label), expected)
+
+
+def test_arrays_may_hold_several_scores_groups_and_weights(frame):
+    frame["other"], frame["w"] = -frame.score, 1 + frame.index % 3
+    expected = minimaxroc.auc(frame, score=["score", "other"], by="site", weight="w")
+    arrays = {"label": frame.label, "by": frame.site, "weight": frame.w}
+    for scores in frame[["score", "other"]], frame[["score", "other"]].to_numpy():
+        assert minimaxroc.auc(score=scores, **arrays).auc.tolist() == expected.auc.tolist()
+
+
+def test_a_score_is_named_by_its_series_whatever_that_name(frame):
+    for name in "label", "a*", "@2", 0:
+        table = minimaxroc.auc(score=frame.score.rename(name), label=frame.label)
+        assert table.auc.tolist() == minimaxroc.auc(frame).auc.tolist()
+
+
+def test_series_whose_indexes_differ_are_not_paired_by_position(frame):
+    with pytest.raises(minimaxroc.DataError, match="index"):
+        minimaxroc.auc(score=frame.score.sort_values(), label=frame.label)
+
+
+def test_the_callers_arrays_are_left_as_they_were():
+    score, label = np.array([3.0, np.nan, 1.0, 2.0]), np.array([1, 1, 0, 0])
+    assert minimaxroc.auc(score=score, label=label).missing.tolist() == [1]
+    np.testing.assert_array_equal(score, [3.0, np.nan, 1.0, 2.0])
+
+
+def test_apply_returns_numbers_and_keeps_a_frames_index(frame):
+    expected = frame.assign(call=(frame.score >= 6.4).astype("int8"))
+    pd.testing.assert_frame_equal(minimaxroc.apply("rule.json", "scores.tsv"), expected)
+    for arrange in lambda f: f.sort_values("score")[::2], lambda f: f.set_index("id"):
+        called = minimaxroc.apply(Path("rule.json"), arrange(frame))
+        pd.testing.assert_frame_equal(called, arrange(expected))
+
+
+def test_only_named_files_are_written(cli, capsysbinary):
+    before = set(os.listdir())
+    table = minimaxroc.threshold("scores.tsv", save="r.json", output="t.tsv", fields=["rule", "tp"])
+    assert capsysbinary.readouterr().out == b""
+    assert set(os.listdir()) == before | {"r.json", "t.tsv"}
+    assert list(table) == ["rule", "tp"]
+    assert Path("t.tsv").read_text() == cli("threshold scores.tsv --fields rule,tp").out
+
+
+def test_notices_go_to_the_logger(folder, caplog):
+    minimaxroc.auc("wdbc.tsv", label="diagnosis", all=True, quiet=True)
+    assert not caplog.records
+    minimaxroc.auc("wdbc.tsv", label="diagnosis", all=True)
+    assert [record.name for record in caplog.records] == ["minimaxroc"]
+
+
+@pytest.mark.parametrize(
+    ("keywords", "error", "words"),
+    [
+        ({}, minimaxroc.UsageError, "score=array"),
+        ({"data": []}, minimaxroc.UsageError, "empty"),
+        ({"data": "nothing.tsv"}, minimaxroc.DataError, "cannot read"),
+        ({"data": 7}, minimaxroc.DataError, "not a path or a table"),
+        ({"data": "scores.tsv", "bootstraps": 9}, TypeError, "did you mean 'bootstrap'"),
+        ({"data": "scores.tsv", "bootstrap": -1}, minimaxroc.UsageError, "bootstrap"),
+        ({"data": "scores.tsv", "format": "csv"}, minimaxroc.UsageError, "output"),
+        ({"data": "scores.tsv", "label": np.ones(240)}, minimaxroc.UsageError, "names"),
+        ({"data": [0, 1], "label": [0, 1]}, minimaxroc.UsageError, "score=array"),
+        ({"score": [1, 2], "label": [0]}, minimaxroc.DataError, "differ in length"),
+        ({"score": [1, 2], "label": [1, 1]}, minimaxroc.DataError, "one class"),
+        ({"score": [1, "x"], "label": [0, 1]}, minimaxroc.DataError, '"x"'),
+        ({"score": [], "label": []}, minimaxroc.DataError, "no rows"),
+    ],
+)
+def test_errors(folder, keywords, error, words):
+    with pytest.raises(error, match=words):
+        minimaxroc.threshold(**keywords)
+
+
+def test_the_signatures_show_the_options():
+    assert inspect.signature(minimaxroc.threshold).parameters["confidence"].default == 0.95
+    assert all(getattr(minimaxroc, name) for name in minimaxroc.__all__)
