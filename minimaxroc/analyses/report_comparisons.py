@@ -112,7 +112,8 @@ def _paired(
             group_order=pairing.group_order[groups[:1]],
         )
         parts.append(in_group.compare(options))
-    return list(comparison_table(_joined(parts), options).to_pylist())
+    # As one family, so that the q-values allow for every pair.
+    return list(comparison_table(Comparisons.joined(parts), options).to_pylist())
 
 
 def _pairing(source: KeepingInput, study: Study, scores: list[int]) -> Pairing:
@@ -134,14 +135,3 @@ def _pairing(source: KeepingInput, study: Study, scores: list[int]) -> Pairing:
     if options.direction == "auto":
         options = replace(options, direction=None)
     return pairing_of(source.keeper, rows, contents, options, source.job.workers)
-
-
-def _joined(parts: list[Comparisons]) -> Comparisons:
-    """As one family, so that the q-values allow for every pair."""
-    names = [
-        (column, [name for part in parts for name in dict(part.names)[column]])
-        for column in ("score_a", "score_b")
-    ]
-    arrays = [name for name, value in vars(parts[0]).items() if isinstance(value, np.ndarray)]
-    numbers = {name: np.concatenate([getattr(part, name) for part in parts]) for name in arrays}
-    return Comparisons(names, **numbers)

@@ -15,7 +15,7 @@ from minimaxroc.results import Array, Classes
 
 POSITIVE, NEGATIVE = axes.VERMILLION, axes.BLUE
 LONGEST_NAME = 36
-MOST_MARKS, MOST_FEATURES = 6, 20
+MOST_FEATURES = 20
 
 _ENDS = np.array([0.0, 1.0])
 _FALSE_POSITIVES = Axis("False positive rate (1 - specificity)", as_percent=True)
@@ -45,7 +45,7 @@ def _roc_dot(curve: Curve, stop: int, colour: str, label: str = "") -> Dot:
 
 
 def _by_stop(marks: Sequence[Mark]) -> list[tuple[int, str, str]]:
-    """The stop, colour and label of each distinct cut. Rules that agree share one."""
+    """The stop, colour and label of the first six distinct cuts. Rules that agree share one."""
     together: dict[int, list[Mark]] = {}
     for mark in marks:
         together.setdefault(mark.stop, []).append(mark)
@@ -107,7 +107,7 @@ def precision_recall(curves: Sequence[Curve]) -> Chart:
 
 def accuracy(curve: Curve, known: Range | None) -> Chart:
     """A cut's accuracy runs straight from its specificity to its sensitivity."""
-    stops, cuts = curve.stops, _by_stop([*curve.chosen[: MOST_MARKS - 3], *curve.rivals])
+    stops, cuts = curve.stops, _by_stop([*curve.chosen, *curve.rivals])
     ends = [np.array([stops.specificity[stop], stops.sensitivity[stop]]) for stop, _, _ in cuts]
     y = Axis("Accuracy", max(math.floor(10 * np.min(ends) - 0.5) / 10, 0), as_percent=True)
     lines = [
@@ -152,11 +152,13 @@ def _threshold_lines(curve: Curve, x: Axis) -> list[Line]:
 
 def rates(curve: Curve) -> Chart:
     stops, x = curve.stops, trade_axis(curve)
-    scored = ~np.isnan(stops.threshold)
-    places = np.append(x.place(stops.threshold[scored]), float(curve.lower))
+    places = np.append(x.place(stops.threshold[~np.isnan(stops.threshold)]), float(curve.lower))
+    # Stops beyond the axis have no width, and would be drawn as a cliff at its end.
+    shown = np.flatnonzero(np.diff(places))
+    places = np.append(places[shown], places[-1])
     lines = [
-        Line(*_steps(places, stops.sensitivity[scored]), POSITIVE, "sensitivity"),
-        Line(*_steps(places, stops.specificity[scored]), NEGATIVE, "specificity"),
+        Line(*_steps(places, stops.sensitivity[shown]), POSITIVE, "sensitivity"),
+        Line(*_steps(places, stops.specificity[shown]), NEGATIVE, "specificity"),
     ]
     y = Axis("Share called correctly", as_percent=True)
     return Chart("What a threshold trades", x, y, lines + _threshold_lines(curve, x))

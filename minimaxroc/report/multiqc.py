@@ -59,7 +59,7 @@ def _thresholds(findings: Findings) -> dict[str, Any]:
     for entry in findings.ranking:
         for point in entry.points:
             names.append(entry.name + f" ({point['criterion']})" * (len(entry.points) > 1))
-            row = entry.area | point | {"rule": wording.measures(point)[0].value}
+            row = entry.area | point | {"rule": wording.rule(point)}
             rows.append({column: row[column] for column in _COLUMNS if row[column] is not None})
     first = findings.ranking[0].points[0]["criterion"]
     return {

@@ -27,7 +27,7 @@ def page(findings: Findings) -> bytes:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     environment.filters |= {write.__name__: write for write in numerals.WRITERS}
     environment.filters |= {"points": _points, "measures": wording.measures}
     environment.globals |= {"charts": charts, "wording": wording, "SIDE": SIDE, "zip": zip}
@@ -37,7 +37,8 @@ def page(findings: Findings) -> bytes:
 
 def _points(shape: Line | Area) -> str:
     places = np.round(np.column_stack([shape.x, 1 - shape.y]) * SIDE, 1) + 0.0
-    moves = np.append(True, np.diff(places, axis=0).any(axis=1))
+    # Points within one unit of the last would only make the page larger.
+    moves = np.append(True, np.diff(places.round(), axis=0).any(axis=1))
     return " ".join(f"{x:g},{y:g}" for x, y in places[moves].tolist())
 
 

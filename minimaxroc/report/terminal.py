@@ -12,9 +12,7 @@ from minimaxroc.feedback import printable
 from minimaxroc.report import wording
 from minimaxroc.report.findings import Curve, Entry, Findings, Row
 from minimaxroc.report.numerals import (
-    UNDEFINED,
     amount,
-    cut,
     decimal,
     label,
     p_value,
@@ -49,7 +47,7 @@ def _parts(findings: Findings, width: int) -> Iterator[RenderableType]:
     yield from _side_by_side(sketch(curve), _card(best, curve, findings), width)
     if len(best.points) > 1:
         yield _rules(best.points)
-    if extras := _extras(best.points):
+    if extras := _extras(best.points, findings):
         yield extras
     if findings.total > 1:
         yield Text(wording.selection(findings, drawn=1, rows=MOST_ROWS))
@@ -111,8 +109,7 @@ def _table(rows: Sequence[Sequence[str]], *headings: str, text_columns: int = 1)
 
 
 def _performance(point: Row) -> list[str]:
-    rule = UNDEFINED if point["threshold"] is None else cut(point["rule"], point["threshold"])
-    return [rule, percent(point["sensitivity"]), percent(point["specificity"])]
+    return [wording.rule(point), percent(point["sensitivity"]), percent(point["specificity"])]
 
 
 def _rules(points: Sequence[Row]) -> Table:
@@ -120,12 +117,11 @@ def _rules(points: Sequence[Row]) -> Table:
     return _table(rows, "Chosen by", "Threshold", "Sensitivity", "Specificity", text_columns=2)
 
 
-def _extras(points: Sequence[Row]) -> Table | None:
-    """What --bootstrap, --cv, --mixed and --grey-zone add."""
+def _extras(points: Sequence[Row], findings: Findings) -> Table | None:
     rows = [
         [wording.criterion(point["criterion"]), measure.name, measure.value]
         for point in points
-        for measure in wording.extras(point)
+        for measure in wording.extras(point, findings)
     ]
     return _table(rows, "Chosen by", "Measure", "Value", text_columns=2) if rows else None
 

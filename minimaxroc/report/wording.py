@@ -154,12 +154,12 @@ def answer(findings: Findings) -> Answer:
         (f"Where {group}, call" if group else "Call") + f" a case {positive} when",
         f"{score} {numerals.cut(point['rule'], point['threshold'])}",
         performance,
-        _guarantee(point, level),
+        _guarantee(point, level, modelled=findings.model is not None),
         f"This threshold {aim(point['criterion'], findings)}.",
     )
 
 
-def _guarantee(point: Row, level: str) -> str:
+def _guarantee(point: Row, level: str, *, modelled: bool) -> str:
     here = f"Even at the worst prevalence, {percent(point['worst_case_accuracy'])} of its calls"
     here += " would be right on these data"
     floor = point["guaranteed_accuracy"]
@@ -167,24 +167,33 @@ def _guarantee(point: Row, level: str) -> str:
         return f"{here}. With weighted rows, nothing is guaranteed for new cases."
     if floor == 0:
         return f"{here}, which is too little evidence to guarantee anything for new cases."
+    proviso = ", unless the model was fitted to these very cases" * modelled
     return (
         f"{here}. On new cases like these, at least {percent(floor, down=True)} is guaranteed "
-        f"at any prevalence, with {level} confidence."
+        f"at any prevalence, with {level} confidence{proviso}."
     )
 
 
-def measures(point: Row) -> list[Measure]:
-    """The numbers of a row of `threshold`, named in full."""
+def rule(point: Row) -> str:
     found = point["threshold"] is not None
-    rule = numerals.cut(point["rule"], point["threshold"]) if found else numerals.UNDEFINED
-    return [Measure("Threshold", rule), *_measured(point, _ALWAYS), *extras(point)]
+    return numerals.cut(point["rule"], point["threshold"]) if found else numerals.UNDEFINED
 
 
-def extras(point: Row) -> list[Measure]:
+def measures(point: Row, findings: Findings) -> list[Measure]:
+    """The numbers of a row of `threshold`, named in full."""
+    return [Measure("Threshold", rule(point)), *_measured(point, _ALWAYS), *extras(point, findings)]
+
+
+def extras(point: Row, findings: Findings) -> list[Measure]:
     """Those that only an option adds."""
     limits = interval(point, "threshold", exact) or numerals.UNDEFINED
     resampled = [Measure("Bootstrap interval of the threshold", limits)]
-    return resampled * ("threshold_low" in point) + _measured(point, _ON_REQUEST)
+    worth = [Measure("Value of its criterion", significant(point["value"]))]
+    return [
+        *worth * bool(findings.options.given("criterion", "prevalence", "payoff", "fdr")),
+        *resampled * ("threshold_low" in point),
+        *_measured(point, _ON_REQUEST),
+    ]
 
 
 def _measured(point: Row, columns: Sequence[tuple[str, str, Writer]]) -> list[Measure]:
@@ -224,7 +233,7 @@ def validation(findings: Findings) -> str:
         text += "."
     if findings.total == 1:
         text += f" On this table it is {decimal(findings.curves[0].auc)}."
-    return f"{text} These results hold only if this table's cases played no part in the fitting."
+    return text
 
 
 def notes(entries: Sequence[Entry], total: int) -> list[str]:

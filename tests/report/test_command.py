@@ -78,6 +78,7 @@ def test_save_and_plot_are_those_of_threshold(cli, folder):
         ("--fdr 0.2", "false discovery rate is at most 20%"),
         ("--prevalence 0.1:0.3 --cost-ratio 2", "for a prevalence of 10% to 30%"),
         ("--abs --log10 --where 'score>0'", "log10(|score|) ≥ 0.8"),
+        ("--at 5 --payoff 1,0,-2,1", "Value of its criterion"),
         ("--confidence 0.8", "with 80% confidence"),
         ("--by site", "Where site = north, call a case positive when"),
     ],
