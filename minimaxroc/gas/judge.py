@@ -109,6 +109,11 @@ class Judge:
             float(merit[0]),
         )
 
+    def discount(self, feature: int, share: float) -> None:
+        """From now on, the feature's coefficients are penalised 1 / share times as much."""
+        for design in self._designs:
+            design.scaling.scale[self.features.columns_of([feature])] /= np.sqrt(share)
+
     def is_perfect(self, node: Node) -> bool:
         return (node.merit if self.objective.held_out else node.auc) == 1
 

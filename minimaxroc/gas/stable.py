@@ -1,7 +1,7 @@
 """--stable: the features that most searches on subsamples choose.
 
-With few samples a search fits their noise. Three things hold it back here: votes, a strong ridge,
-and trimming each feature's outliers. docs/gas.md has what they gain.
+With few samples a search fits their noise. Three things hold it back here: the votes, a strong
+ridge that is stronger still on features with few votes, and trimming each feature's outliers.
 """
 
 from dataclasses import dataclass, replace
@@ -17,6 +17,7 @@ from minimaxroc.gas.search import Outcome, append, fill, search
 SHORTLIST = 200
 # Each search leaves out one of this many parts.
 PARTS = 5
+LEAST_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -37,12 +38,13 @@ def voted(pool: Pool, samples: Samples, stream: Stream, size: int) -> tuple[Judg
     ranked = candidates[np.lexsort((losses.round(9), -merits))][: max(SHORTLIST, 2 * size)]
     shortlist = [*range(problem.features.kept), *np.sort(ranked).tolist()]
     streams = (stream.branch("vote", number) for number in range(problem.options.stable))
-    votes = np.zeros((2, len(problem.features)))
+    votes, delays = np.zeros((2, len(problem.features)))
     for chosen in pool.map(_cast, (_Ballot(samples, shortlist, size, own) for own in streams)):
-        votes[0, chosen] += np.arange(len(chosen))
-        votes[1, chosen] -= 1
+        votes[chosen] += 1
+        delays[chosen] += np.arange(len(chosen))
     # Of equal votes, the feature that was chosen sooner, and then the better one alone.
-    for feature in ranked[np.lexsort(votes[:, ranked])][:size].tolist():
+    for feature in ranked[np.lexsort((delays[ranked], -votes[ranked]))][:size].tolist():
+        judge.discount(feature, max(votes[feature] / problem.options.stable, LEAST_SHARE))
         append(judge, outcome, feature, "vote")
     return judge, outcome
 

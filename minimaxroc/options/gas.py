@@ -16,7 +16,7 @@ VALIDATION = "Validation"
 
 MAX_FEATURES = 200
 DEFAULT_FEATURES = 10
-STABLE_RIDGE = 50.0
+STABLE_RIDGE = 30.0
 KERNELS = ("linear", "rbf", "poly", "sigmoid")
 OBJECTIVES = ("auc", "gini", "chi2", "aic", "bic", "cv-auc")
 

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import minimaxroc
+from minimaxroc.options.gas import KERNELS
 from tests.gas import plain
 
 WDBC = "gas-select wdbc.tsv -l diagnosis -s 'worst *' --cv 0"
@@ -81,11 +82,21 @@ def test_a_features_scale_changes_nothing(clinic, scale):
 
 @pytest.mark.parametrize(
     "refused",
-    ["--by x", "--weight x", "--count x", "--missing worst", "--direction lower", "--kernel rbf",
-     "--model svm --ridge 2", "--model svm --objective aic", "--permutations 9", "--stable 5 --fill"],
-)  # fmt: skip
+    [
+        "--by x",
+        "--weight x",
+        "--count x",
+        "--missing worst",
+        "--direction lower",
+        "--kernel rbf",
+        "--ridge 2 --model svm",
+        "--objective aic --model svm",
+        "--permutations 9",
+        "--fill --stable 5",
+    ],
+)
 def test_options_that_cannot_work_are_refused(cli, refused):
-    cli(f"{WDBC} {refused}").assert_fails(2, refused.split()[-2 if refused[-4:] != "fill" else -1])
+    cli(f"{WDBC} {refused}").assert_fails(2, refused.split()[0])
 
 
 def test_the_trace_has_every_move(cli, folder):
@@ -107,9 +118,14 @@ def test_held_out_scores_name_their_samples(cli, clinic):
 
 @pytest.mark.parametrize(
     "options",
-    [{}, {"ridge": 0}, {"stable": 3}, {"model": "svm"},
-     *({"model": "svm", "kernel": name, "objective": "auc"} for name in ("rbf", "poly", "sigmoid"))],
-)  # fmt: skip
+    [
+        {},
+        {"ridge": 0},
+        {"stable": 3},
+        {"model": "svm"},
+        *({"model": "svm", "kernel": name, "objective": "auc"} for name in KERNELS[1:]),
+    ],
+)
 def test_a_saved_model_gives_the_training_runs_scores(tmp_path, options):
     x, y = plain.cohort("log-normal", 60, 6, 0)
     x[::9, :2] = np.nan

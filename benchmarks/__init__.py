@@ -1,0 +1,1 @@
+"""Speed, memory and held-out accuracy, measured beside the peers. Run by `make bench`."""

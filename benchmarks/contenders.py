@@ -1,0 +1,138 @@
+"""One contender's whole job: `python contenders.py NAME ARGUMENT...`.
+
+Each imports only what it needs, and prints its answer. Those that are timed from inside, with
+their input already in memory, print the seconds first.
+"""
+
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+STEPS = 10
+
+
+def timed(work: Callable[[], object], runs: int = 1) -> None:
+    times = []
+    for _ in range(runs):
+        started = time.perf_counter()
+        answer = work()
+        times.append(time.perf_counter() - started)
+    print(min(times), answer)
+
+
+def read(path: str) -> Any:
+    import polars as pl
+
+    return pl.read_parquet(path) if path.endswith("parquet") else pl.read_csv(path, separator="\t")
+
+
+def arrays(path: str) -> tuple[Any, Any]:
+    table = read(path)
+    return table["score"].to_numpy(), table["label"].to_numpy() == 1
+
+
+def polars_scors(path: str) -> None:
+    import scors
+
+    scores, labels = arrays(path)
+    print(scors.roc_auc(labels, scores))
+
+
+def scors_in_memory(path: str) -> None:
+    import scors
+
+    scores, labels = arrays(path)
+    timed(lambda: scors.roc_auc(labels, scores), 3)
+
+
+def rapidstats_in_memory(path: str) -> None:
+    from rapidstats.metrics import roc_auc
+
+    scores, labels = arrays(path)
+    timed(lambda: roc_auc(labels, scores), 3)
+
+
+def ours_in_memory(path: str, function: str, column: str, bootstrap: str) -> None:
+    import minimaxroc
+
+    (scores, labels), analyse = arrays(path), getattr(minimaxroc, function)
+    timed(lambda: analyse(score=scores, label=labels, bootstrap=bootstrap)[column][0], 3)
+
+
+def pandas_sklearn(path: str) -> None:
+    import numpy as np
+    import pandas as pd
+    from sklearn.metrics import roc_curve
+
+    table = pd.read_csv(path, sep="\t", float_precision="round_trip")
+    fpr, tpr, thresholds = roc_curve(table["label"], table["score"], drop_intermediate=False)
+    print(thresholds[np.lexsort((fpr - tpr, -np.minimum(tpr, 1 - fpr)))[0]])
+
+
+def pandas_roc(path: str, output: str) -> None:
+    import pandas as pd
+    from sklearn.metrics import roc_curve
+
+    table = pd.read_csv(path, sep="\t", engine="pyarrow")
+    fpr, tpr, thresholds = roc_curve(table["label"], table["score"], drop_intermediate=False)
+    positives = int(table["label"].sum())
+    negatives = len(table) - positives
+    curve = pd.DataFrame({"threshold": thresholds, "tp": tpr * positives, "fp": fpr * negatives})
+    curve[["tp", "fp"]] = curve[["tp", "fp"]].round().astype(int)
+    curve = curve.assign(fn=positives - curve.tp, tn=negatives - curve.fp, tpr=tpr, fpr=fpr)
+    curve.assign(precision=curve.tp / (curve.tp + curve.fp)).to_csv(output, sep="\t", index=False)
+
+
+def pandas_mannwhitney(path: str, sheet: str) -> None:
+    import pandas as pd
+    from scipy.stats import false_discovery_control, mannwhitneyu
+
+    genes = pd.read_csv(path, sep="\t", index_col=0, engine="pyarrow")
+    labels = pd.read_csv(sheet, sep="\t", index_col=0)["label"][genes.columns].to_numpy() == 1
+    values = genes.to_numpy()
+    test = mannwhitneyu(values[:, labels], values[:, ~labels], axis=1, method="asymptotic")
+    false_discovery_control(test.pvalue)
+    print(test.statistic.max() / labels.sum() / (~labels).sum())
+
+
+def scaled_features(path: str) -> tuple[Any, Any]:
+    table = read(path)
+    values = table.drop("label").to_numpy()
+    return (values - values.mean(axis=0)) / values.std(axis=0), table["label"].to_numpy()
+
+
+def mlxtend(path: str, model: str) -> None:
+    from mlxtend.feature_selection import SequentialFeatureSelector
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.svm import SVC
+
+    values, labels = scaled_features(path)
+    classifier = SVC(kernel="linear") if model == "svm" else LogisticRegression()
+    selector = SequentialFeatureSelector(classifier, STEPS, scoring="roc_auc", cv=0, n_jobs=-1)
+    # The first run starts the worker processes.
+    timed(lambda: selector.fit(values, labels).subsets_[3]["avg_score"], 2)
+
+
+def sklearn_loop(path: str) -> None:
+    from joblib import Parallel, delayed
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.metrics import roc_auc_score
+
+    values, labels = scaled_features(path)
+
+    def auc(values: Any, columns: list[int]) -> float:
+        model = LogisticRegression().fit(values[:, columns], labels)
+        return float(roc_auc_score(labels, model.decision_function(values[:, columns])))
+
+    chosen: list[int] = []
+    with Parallel(-1) as parallel:
+        for _ in range(STEPS):
+            unused = [column for column in range(values.shape[1]) if column not in chosen]
+            aucs = parallel(delayed(auc)(values, [*chosen, column]) for column in unused)
+            chosen.append(unused[aucs.index(max(aucs))])
+    print(max(aucs))
+
+
+if __name__ == "__main__":
+    globals()[sys.argv[1]](*sys.argv[2:])

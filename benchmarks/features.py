@@ -1,0 +1,116 @@
+"""Every other feature, at one size and at ten times that."""
+
+from collections.abc import Callable
+
+from benchmarks.inputs import FOLDER, genes_in_rows, matrix, sample_sheet, scores, truth
+from benchmarks.measure import best, is_picked, once, print_header, print_row
+
+OUTPUT = FOLDER / "output"
+ROWS = 500_000
+
+
+def _on_scores(
+    line: str, kind: str = "plain", suffix: str = "tsv", rows: int = ROWS
+) -> Callable[[int], str]:
+    command, _, options = line.partition(" ")
+    return lambda times: (
+        f"minimaxroc {command} {scores(rows * times, kind, suffix=suffix)} {options}"
+    )
+
+
+def _on_matrix(line: str, rows: int, columns: int, kind: str = "normal") -> Callable[[int], str]:
+    """The longer side grows."""
+    command, _, options = line.partition(" ")
+
+    def at(times: int) -> str:
+        shape = (rows * times, columns) if rows > columns else (rows, columns * times)
+        return f"minimaxroc {command} {matrix(*shape, kind)} {options}"
+
+    return at
+
+
+def _gas(options: str, kind: str = "normal", columns: int = 2000) -> Callable[[int], str]:
+    return _on_matrix(f"gas-select {options}", 200, columns, kind)
+
+
+def _apply(times: int) -> str:
+    rule = FOLDER / "rule.json"
+    once(f"minimaxroc threshold {scores(1000)} --save {rule}")
+    return f"minimaxroc apply {rule} {scores(ROWS * times, 'annotated')} -o {OUTPUT}.tsv"
+
+
+def _joined(times: int) -> str:
+    rows = ROWS * times
+    return f"minimaxroc threshold {scores(rows, 'annotated')} --labels {truth(rows)} --id id"
+
+
+def _transposed(times: int) -> str:
+    genes, sheet = genes_in_rows(500, 6000 * times), sample_sheet(500)
+    return f"minimaxroc auc {genes} --transpose --labels {sheet} --all"
+
+
+CRITERIA = "equal youden closest product accuracy f1 mcc kappa sensitivity specificity ppv npv"
+FEATURES: dict[str, Callable[[int], str]] = {
+    "threshold, 0.5M rows": _on_scores("threshold"),
+    "12 more criteria": _on_scores(
+        "threshold" + "".join(f" -c {name}" for name in CRITERIA.split())
+    ),
+    "--mixed --intervals --bootstrap 2000": _on_scores(
+        "threshold --mixed --intervals --bootstrap 2000"
+    ),
+    "--cv 5": _on_scores("threshold --cv 5"),
+    "heavy ties": _on_scores("threshold", "tied"),
+    "a 1-in-10,000 class": _on_scores("threshold", "rare"),
+    "a fifth missing": _on_scores("threshold", "gaps"),
+    "text labels": _on_scores("threshold", "words"),
+    "gzip": _on_scores("threshold", suffix="gz"),
+    "a pipe": lambda times: f"cat {scores(ROWS * times, 'plain')} | minimaxroc threshold",
+    "four unused columns": _on_scores("threshold", "annotated"),
+    "--weight": _on_scores("threshold --weight weight", "annotated"),
+    "--by, 10 groups": _on_scores("threshold --by site", "annotated"),
+    "--by, 10,000 groups": _on_scores("threshold --by gene", "annotated"),
+    "--labels join": _joined,
+    "--memory 16M": _on_scores("threshold --memory 16M"),
+    "auc": _on_scores("auc"),
+    "auc, 50 scores of 20,000 rows": _on_matrix("auc --all", 20_000, 50),
+    "auc, 6,000 columns of 500 rows": _on_matrix("auc --all", 500, 6000),
+    "the same with --transpose": _transposed,
+    "compare, 30 scores of 20,000 rows": _on_matrix("compare --all", 20_000, 30),
+    "apply": _apply,
+    "tally": _on_scores(f"tally -o {OUTPUT}.parquet"),
+    "report, HTML": _on_scores(f"report -o {OUTPUT}.html"),
+    **{
+        f"roc to {suffix}": _on_scores(f"roc -o {OUTPUT}.{suffix}")
+        for suffix in ("tsv", "csv", "json", "parquet", "tsv.gz")
+    },
+    "gas-select, 200 x 2,000, 5 folds": _gas(""),
+    "gas-select --cv 0": _gas("--cv 0"),
+    **{
+        f"gas-select --cv 0, {kind}": _gas("--cv 0", kind)
+        for kind in ("log-normal", "genotypes", "gaps")
+    },
+    "gas-select --cv 0, backtracking": _gas("--cv 0 -k 200 --objective bic --ridge 50"),
+    **{
+        f"gas-select --cv 0 --objective {name}": _gas(f"--cv 0 --objective {name}")
+        for name in ("chi2", "aic", "cv-auc")
+    },
+    "gas-select --stable 60 -k 5": _gas("--stable 60 -k 5"),
+    "gas-select, RBF kernel, 200 x 50": _gas("--cv 0 -k 3 --model svm --kernel rbf", columns=50),
+}
+
+
+def run(words: list[str]) -> None:
+    print_header("job", "seconds", "MB", "at ten times the size", "MB")
+    for option in "--version", "--help":
+        if is_picked(option, words):
+            found = best(f"minimaxroc {option}")
+            print_row(option, f"{found.seconds:.2f}", round(found.megabytes), "", "")
+    for name, command in FEATURES.items():
+        if is_picked(name, words):
+            runs = (best(command(times), patience=1.5) for times in (1, 10))
+            print_row(
+                name,
+                *(cell for run in runs for cell in (f"{run.seconds:.2f}", round(run.megabytes))),
+            )
+    for output in FOLDER.glob(f"{OUTPUT.name}.*"):
+        output.unlink()

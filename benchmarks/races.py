@@ -1,0 +1,162 @@
+"""Each job beside its fastest peer, in one run on the same cores, answers checked equal."""
+
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks import inputs
+from benchmarks.contenders import STEPS
+from benchmarks.measure import best, is_picked, once, print_header, print_row
+
+HERE = Path(__file__).parent
+CONTENDER = f"python {HERE / 'contenders.py'}"
+LONG, BOOTSTRAPPED = 10_000_000, 100_000
+REPLICATES, PEER_REPLICATES, PEER_COLUMNS = 2000, 200, 200
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A command that prints its answer last. One timed from `inside` prints its seconds before it.
+
+    `work` is in fits or replicates, where a peer is too slow to be given the whole job.
+    """
+
+    name: str
+    command: str
+    inside: bool = False
+    work: int = 1
+
+
+@dataclass(frozen=True)
+class Race:
+    """`check` prints the answer that the peers must match, if our timed run does not."""
+
+    ours: Entry
+    peers: list[Entry]
+    tolerance: float = 1e-9
+    check: str | None = None
+
+
+def _ours(line: str, column: str, work: int = 1) -> Entry:
+    return Entry("minimaxroc", f"minimaxroc {line} -q --fields {column}", work=work)
+
+
+def _threshold(suffix: str) -> Race:
+    path = inputs.scores(LONG, suffix=suffix)
+    return Race(
+        _ours(f"threshold {path}", "auc"),
+        [Entry("polars + scors", f"{CONTENDER} polars_scors {path}")],
+    )
+
+
+def _in_memory() -> Race:
+    path = inputs.scores(LONG, suffix="parquet")
+    peers = [
+        Entry(name, f"{CONTENDER} {name}_in_memory {path}", True)
+        for name in ("scors", "rapidstats")
+    ]
+    return Race(
+        Entry("minimaxroc", f"{CONTENDER} ours_in_memory {path} threshold auc 0", True), peers
+    )
+
+
+def _small() -> Race:
+    path = inputs.scores(1000)
+    return Race(
+        _ours(f"threshold {path}", "threshold"),
+        [Entry("pandas + scikit-learn", f"{CONTENDER} pandas_sklearn {path}")],
+    )
+
+
+def _bootstrap(function: str, tolerance: float) -> Race:
+    path = inputs.scores(BOOTSTRAPPED)
+    ours = f"{CONTENDER} ours_in_memory {path} {function} {function}_high {REPLICATES}"
+    peer = f"Rscript {HERE / 'proc.R'} {path} {function} {PEER_REPLICATES}"
+    peers = [Entry("pROC", peer, True, PEER_REPLICATES)] if shutil.which("Rscript") else []
+    return Race(Entry("minimaxroc", ours, True, REPLICATES), peers, tolerance)
+
+
+def _fits(columns: int) -> int:
+    return sum(columns - step for step in range(STEPS))
+
+
+def _gas(columns: int, model: str) -> Race:
+    whole, part = inputs.matrix(200, columns), inputs.matrix(200, PEER_COLUMNS)
+    options = f"--cv 0 --max-backtracks 0 --model {model}"
+    ours = _ours(
+        f"gas-select {whole} -k {STEPS} {options}", f"step | grep -x {STEPS}", _fits(columns)
+    )
+    peer = Entry("mlxtend", f"{CONTENDER} mlxtend {part} {model}", True, _fits(PEER_COLUMNS))
+    return Race(ours, [peer], 1e-3, _ours(f"gas-select {part} -k 3 {options}", "train_auc").command)
+
+
+def _tall_gas() -> Race:
+    path = inputs.matrix(100_000, 100)
+    peer = Entry("scikit-learn loop", f"{CONTENDER} sklearn_loop {path}")
+    return Race(_ours(f"gas-select {path} -k {STEPS} --cv 0", "train_auc"), [peer], 1e-5)
+
+
+def _genes() -> Race:
+    path, sheet = inputs.genes_in_rows(500, 20_000), inputs.sample_sheet(500)
+    ours = _ours(f"auc {path} --transpose --labels {sheet} --all --top 1", "auc")
+    return Race(ours, [Entry("pandas + SciPy", f"{CONTENDER} pandas_mannwhitney {path} {sheet}")])
+
+
+def _roc() -> Race:
+    path, output = inputs.scores(LONG), inputs.FOLDER / "curve.tsv"
+    precision = f"tail -n 1000 {output} | sed -n 1p && rm {output}"
+    peer = Entry("pandas + scikit-learn", f"{CONTENDER} pandas_roc {path} {output} && {precision}")
+    return Race(Entry("minimaxroc", f"minimaxroc roc {path} -o {output} && {precision}"), [peer])
+
+
+RACES: dict[str, Callable[[], Race]] = {
+    "threshold, 10M rows of TSV": lambda: _threshold("tsv"),
+    "threshold, 10M rows of Parquet": lambda: _threshold("parquet"),
+    "AUC and threshold of 10M in memory": _in_memory,
+    "threshold, 1,000 rows": _small,
+    "minimax interval, 100,000 rows": lambda: _bootstrap("threshold", 0.1),
+    "AUC bootstrap, 100,000 rows": lambda: _bootstrap("auc", 0.002),
+    "gas-select, 200 x 20,000": lambda: _gas(20_000, "logistic"),
+    "gas-select, 100,000 x 100": _tall_gas,
+    "gas-select --model svm, 200 x 2,000": lambda: _gas(2000, "svm"),
+    "auc --all, 20,000 genes x 500": _genes,
+    "roc, writing 10M rows": _roc,
+}
+
+
+def _finish(entry: Entry) -> tuple[float, float, float]:
+    """Seconds, megabytes and the answer."""
+    run = (once if entry.inside else best)(entry.command)
+    words = run.output.split()
+    return float(words[-2]) if entry.inside else run.seconds, run.megabytes, float(words[-1])
+
+
+def run(words: list[str]) -> None:
+    print_header("job", "minimaxroc", "peer", "its time", "times as fast", "MB", "its MB")
+    for name, make in RACES.items():
+        if not is_picked(name, words):
+            continue
+        race = make()
+        seconds, megabytes, answer = _finish(race.ours)
+        answer = float(once(race.check).output.split()[-1]) if race.check else answer
+        if not race.peers:
+            print_row(name, f"{seconds:.3g} s", "not installed", *"----")
+        for peer in race.peers:
+            its_seconds, its_megabytes, its_answer = _finish(peer)
+            if abs(its_answer - answer) > race.tolerance:
+                raise SystemExit(f"{name}: we find {answer}, and {peer.name} {its_answer}.")
+            ours, theirs = (
+                f"{s:.3g} s" + f" for {e.work:,}" * (e.work > 1)
+                for s, e in ((seconds, race.ours), (its_seconds, peer))
+            )
+            ratio = (race.ours.work / seconds) / (peer.work / its_seconds)
+            print_row(
+                name,
+                ours,
+                peer.name,
+                theirs,
+                f"{ratio:,.{int(ratio < 100)}f}",
+                round(megabytes),
+                round(its_megabytes),
+            )
