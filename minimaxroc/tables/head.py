@@ -83,10 +83,6 @@ class Sample:
     def text(self, row: int) -> list[str]:
         return decoded(self.fields.line(row))
 
-    def words(self, row: int) -> list[str]:
-        fields = self.fields.firsts[row] + np.arange(self.widths[row])
-        return decoded(self.fields.cells(fields[~self.is_number[fields]]))
-
     def column(self, column: int, rows: list[int]) -> list[str]:
         rows = [row for row in rows if self.widths[row] > column]
         return decoded(self.fields.cells(self.fields.firsts[rows] + column))
@@ -101,16 +97,13 @@ def best_split(head: Head, options: TableOptions, hints: Hints) -> Sample:
     if separator := options.sep or _declared_separator(head):
         return Sample(head, separator, options.na)
     common = [separator for separator in hints.separators if _is_in_most_lines(separator, head)]
-    samples = []
-    for separator in common:
-        sample = Sample(head, separator, options.na)
-        if sample.has_columns and separator == "\t":
-            return _tabbed_or_aligned(sample, head, options, hints)
-        if sample.has_columns:
-            samples.append(sample)
+    samples = [s for s in (Sample(head, sep, options.na) for sep in common) if s.has_columns]
+    if not samples:
+        return Sample(head, common[0] if common else "\t", options.na)
+    best = samples[0]
     if len(samples) > 1:
-        return max(samples, key=lambda sample: _merit(sample, hints))
-    return samples[0] if samples else Sample(head, common[0] if common else "\t", options.na)
+        best = max(samples, key=lambda sample: _merit(sample, head, hints))
+    return _tabbed_or_aligned(best, head, options, hints) if best.separator == "\t" else best
 
 
 def _declared_separator(head: Head) -> str | None:
@@ -124,17 +117,22 @@ def _is_in_most_lines(separator: str, head: Head) -> bool:
 
 
 def _tabbed_or_aligned(tabbed: Sample, head: Head, options: TableOptions, hints: Hints) -> Sample:
-    """Runs of tabs may only line the columns up."""
-    if not tabbed.irregular_rows or " " not in hints.separators:
+    """Runs of tabs may only line the columns up, and a header may have been typed with spaces."""
+    has_odd_top = tabbed.widths[tabbed.rows[0]] != tabbed.width
+    has_runs = tabbed.irregular_rows and any(b"\t\t" in line for line in head.lines)
+    if not (has_odd_top or has_runs) or " " not in hints.separators:
         return tabbed
     aligned = Sample(head, " ", options.na)
     return tabbed if aligned.irregular_rows else aligned
 
 
-def _merit(sample: Sample, hints: Hints) -> tuple[bool, bool, int, float]:
-    """In order: it finds a name that was asked for, finds numbers, is regular, is most numeric."""
-    top_rows = [row for row in sample.rows[:HEADER_SEARCH_ROWS] if sample.filled[row] > 1]
-    # Spaces would find a name inside any title.
-    finds_name = sample.separator != " " and any(hints.count_in(sample.words(r)) for r in top_rows)
-    numeric_share = float(sample.is_number.mean()) if sample.separator in ";," else -1
-    return finds_name, bool(sample.is_number.any()), -sample.irregular_rows, numeric_share
+def _merit(sample: Sample, head: Head, hints: Hints) -> tuple[float, ...]:
+    """In order: it finds names asked for, is a tab, finds numbers, is regular, is most numeric."""
+    rows = [sample.text(row) for row in sample.rows[:HEADER_SEARCH_ROWS] if sample.filled[row] > 1]
+    rows += [line.decode(errors="replace").split(sample.separator) for line in head.comments]
+    names = max((hints.count_in(row) for row in rows if len(row) > 1), default=0)
+    if sample.separator == " ":
+        names = max(names - 1, 0)  # Spaces would find a name inside many a title.
+    numeric_share = sample.is_number.mean() if sample.separator in ";," else -1
+    is_tab, has_numbers = sample.separator == "\t", bool(sample.is_number.any())
+    return names, is_tab, has_numbers, -sample.irregular_rows, float(numeric_share)

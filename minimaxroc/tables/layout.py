@@ -119,17 +119,26 @@ def _first_text(sample: Sample, body: list[int], kinds: Kinds) -> int | None:
 
 
 def _decimal_mark(sample: Sample, body: list[int]) -> str:
+    """Where in doubt, the mark under which the doubtful cells are refused and not misread."""
     if not body:
         return "."
-    first = sample.fields.firsts[body[0]]
-    numbers = np.flatnonzero(sample.is_number[first:]) + first
-    cells = sample.fields.cells(numbers[:MOST_NUMBERS_TRIED])
+    firsts = sample.fields.firsts
+    fields = np.flatnonzero(sample.is_number[firsts[body[0]] :]) + firsts[body[0]]
+    fields = fields[:MOST_NUMBERS_TRIED]
+    cells, columns = (
+        sample.fields.cells(fields),
+        fields - firsts[firsts.searchsorted(fields, "right") - 1],
+    )
 
-    def has(pattern: str) -> bool:
-        return bool(matches(cells, pattern).any())
+    def columns_with(pattern: str) -> set[int]:
+        return set(columns[matches(cells, pattern)].tolist())
 
-    if has(_POINT_DECIMAL):
+    if matches(cells, _POINT_DECIMAL).any():
         return "."
-    # Where semicolons are the custom, 1.234 among whole numbers may be a thousand and more.
-    maybe_grouped = sample.separator == ";" and has(r"^[-+]?\d\d\d$") and has(r"\.")
-    return "," if has(_COMMA_DECIMAL) or (maybe_grouped and not has(",")) else "."
+    commas, hundreds = columns_with(_COMMA_DECIMAL), columns_with(r"^[-+]?\d\d\d$")
+    # 1.234 or 1,234 among whole hundreds may well be a thousand and more.
+    if sample.separator == ";":
+        points_may_group = hundreds and columns_with(r"\.") and not columns_with(",")
+        return "," if commas or points_may_group else "."
+    commas_may_group = (hundreds & columns_with(",")) - commas
+    return "," if commas and not commas_may_group else "."

@@ -14,8 +14,7 @@ from minimaxroc.feedback import listed, notify, progress
 from minimaxroc.options.inputs import InputOptions
 from minimaxroc.parallel import Workers
 from minimaxroc.results import Array, Classes, Transforms
-from minimaxroc.tables.attendance import Attendance
-from minimaxroc.tables.attendance import Labelled as Labelled
+from minimaxroc.tables.attendance import Attendance, Labelled
 from minimaxroc.tables.audit import Audit
 from minimaxroc.tables.cells import decoded
 from minimaxroc.tables.classes import MOST_UNNAMED_VALUES, NEGATIVE, POSITIVE

@@ -194,8 +194,10 @@ def _read_ids(source: Any, options: InputOptions, main: Table) -> pa.Array:
         # One ID to a line may hold spaces, as sample names do.
         hints = Hints(header=False, separators="\t,;" + " " * (width > 1))
         table = open_table(source, _side_options(options, main), hints, cleanup)
-        if table.empty or len(table.columns) < width:
-            raise DataError(f"{table.name} does not list IDs of {width} column(s).")
+        if table.empty:
+            raise DataError(f"{table.name} lists no IDs.")
+        if len(table.columns) < width:
+            raise DataError(f"--id names {width} columns, and {table.name} has fewer.")
         chunks = (load() for load in table.chunks(range(width)))
         ids = pa.concat_arrays([composite([c.cells(i) for i in range(width)]) for c in chunks])
     if len(ids) == 1 and len(table.columns) > width:

@@ -37,7 +37,8 @@ def open_bytes(path: Any) -> Iterator[ByteStream]:
         elif path == STANDARD_INPUT:
             if sys.stdin is None or sys.stdin.isatty():
                 raise UsageError("No input. Name a file, or pipe a table in; see --help.")
-            file = sys.stdin.buffer
+            # A buffered read waits for all that was asked for, deaf to Ctrl-C.
+            file = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
         else:
             try:
                 file = cleanup.enter_context(open(path, "rb", buffering=0))

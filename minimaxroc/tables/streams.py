@@ -33,7 +33,7 @@ class ByteStream(io.RawIOBase):
         return True
 
     def peek(self, size: int) -> bytes:
-        self._ahead = self.read(max(size, len(self._ahead)))
+        self.unread(self.read(size))
         return self._ahead
 
     def unread(self, data: bytes) -> None:
@@ -45,10 +45,12 @@ class ByteStream(io.RawIOBase):
     def read(self, size: int = -1) -> bytes:
         if size < 0:
             return b"".join(iter(lambda: self.read(BLOCK_BYTES), b""))
-        data, self._ahead = self._ahead[:size], self._ahead[size:]
-        while len(data) < size and (more := self._read_source(size - len(data))):
-            data += more
-        return data
+        parts = [self._ahead[:size]] if self._ahead else []
+        lacking, self._ahead = size - len(self._ahead), self._ahead[size:]
+        while lacking > 0 and (more := self._read_source(lacking)):
+            parts.append(more)
+            lacking -= len(more)
+        return b"".join(parts)
 
     def readinto(self, buffer: Any) -> int:
         data = self.read(len(buffer))

@@ -122,6 +122,11 @@ class Table(ABC):
         return list(self.chunks(range(len(self.columns))))
 
     def number_style(self, transforms: Transforms) -> NumberStyle:
+        if transforms.multi and self.style.decimal == "," and not self.style.grouped:
+            raise DataError(
+                f"{self.name}: with --multi, a cell like 1,5 may be one score or two. "
+                "Name the decimal mark with --decimal , or --decimal ."
+            )
         return NumberStyle(self.style.decimal, self.style.grouped, self.style.na, transforms)
 
 

@@ -17,11 +17,13 @@ from minimaxroc.tables.streams import Block
 from minimaxroc.tables.table import PLAIN, Chunk, Conversion, Table
 
 SPREADSHEET_ERROR = r"#(?:N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!)"
-MOST_TOTALS_ROWS = 3
+MOST_CLOSING_ROWS = 6
 _TOTALS = re.compile(
     r"(grand |overall |sub-?)?(totals?|sum|mean|average|median|summe|gesamt)( ?\(.*\))?:?",
     re.IGNORECASE,
 )
+# These are also the names of genes, so they count only below a row of totals.
+_SPREADS = re.compile(r"s[de]m?|std?\.? ?(dev)?|min(imum)?|max(imum)?|n|count", re.IGNORECASE)
 
 
 class TextChunk(Chunk):
@@ -92,20 +94,26 @@ class TextChunk(Chunk):
         return np.asarray(lines)
 
     def _drop_totals(self, is_data: Array) -> None:
+        """From the highest row of totals on, if only such rows and footnotes follow it."""
         fields, lines = self._fields, np.flatnonzero(is_data)
-        for count in range(1, min(len(lines), MOST_TOTALS_ROWS + 1)):
+        closing: dict[int, str] = {}
+        for count in range(1, min(len(lines), MOST_CLOSING_ROWS + 1)):
             line, above = lines[-count], lines[:-count]
-            cells = decoded(
-                fields.cells(fields.firsts[line] + np.arange(min(fields.widths[line], 3)))
-            )
+            lead = fields.firsts[line] + np.arange(min(fields.widths[line], 3))
+            cells = decoded(fields.cells(lead))
             column = next((index for index, cell in enumerate(cells) if cell), 0)
-            if not _TOTALS.fullmatch(cells[column]):
+            closing[line] = name = cells[column]
+            if _TOTALS.fullmatch(name) and self._width > 1:
+                above = above[fields.widths[above] > column]
+                if name in decoded(fields.cells(fields.firsts[above] + column)):
+                    return
+                is_data[list(closing)] = False
+                self.left_out.update(
+                    f'at the end, named "{shortened(n)}"' for n in closing.values()
+                )
+                closing.clear()
+            elif not _SPREADS.fullmatch(name) and fields.filled(lines[[-count]])[0] > 1:
                 return
-            above = above[fields.widths[above] > column]
-            if cells[column] in decoded(fields.cells(fields.firsts[above] + column)):
-                return
-            is_data[line] = False
-            self.left_out[f'at the end, named "{cells[column]}"'] += 1
 
     def _check_widths(self, lines: Array) -> None:
         """Extra fields are harmless only where they cannot have pushed a column aside."""

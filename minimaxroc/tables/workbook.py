@@ -37,6 +37,8 @@ def _choose(
     name: str, workbook: CalamineWorkbook, wanted: str | None, names: frozenset[str]
 ) -> str:
     sheets = workbook.sheet_names
+    if not sheets:
+        raise DataError(f"{name} is not a workbook that can be read: it has no sheets.")
     if wanted is not None:
         by_number = {str(number): sheet for number, sheet in enumerate(sheets, 1)}
         known = by_number | {sheet.casefold(): sheet for sheet in sheets}

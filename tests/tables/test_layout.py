@@ -15,6 +15,10 @@ ORDINARY = {
     "semicolons and decimal commas": TSV.replace("\t", ";").replace(".", ","),
     "tabs and decimal commas": TSV.replace(".", ","),
     "quoted decimal commas": table("id,score,label\n", 's{n},"{s}",{y}\n').replace(".", ","),
+    "# header and decimal commas": "#" + TSV.replace("\t", ";").replace(".", ","),
+    "spaces and decimal commas": TSV.replace("\t", " ").replace(".", ","),
+    "tabs in a CSV": table("id,score,label\n", "s\t{n},{s},{y}\n"),
+    "a header typed with spaces": "id score label\n" + HEADERLESS,
     "bars": TSV.replace("\t", "|"),
     "aligned": table("   id    score  label\n", "  s{n} {s:>10} {y:>5}  \n"),
     "aligned with tabs": table("identifier\tscore\tlabel\n", "s{n}\t\t{s}\t{y}\n"),
@@ -121,6 +125,12 @@ def test_a_row_that_is_not_data_is_counted(content, reason, block_bytes):
     assert (found.rows, found.left_out) == (CLEAN, {reason: 1})
 
 
+def test_rows_below_the_totals_go_with_them():
+    found = read(TSV + "Mean\t9.7\t1\nSD\t20\t0\nSource: our lab\n")
+    assert (found.rows, found.left_out.total()) == (CLEAN, 3)
+    assert read(TSV.replace("s4", "MAX")).rows == CLEAN
+
+
 def test_a_value_that_other_rows_have_is_no_totals_row():
     assert read(table("method,score,label\n", "mean,{s},{y}\n")).rows == CLEAN
 
@@ -129,6 +139,7 @@ def test_a_value_that_other_rows_have_is_no_totals_row():
     ("content", "words"),
     [
         (TSV.replace("s2\t", ""), "line 3: 2 fields where the table has 3"),
+        (TSV.replace("s2\t1.25", "no 2"), "line 3: 2 fields"),
         (TSV.replace("s2", "s\t2"), "line 3: 4 fields"),
         (CSV.replace("s2", "Smith, J"), "Quote any cell"),
         (CSV.replace("40.0", "1,040.0"), "line 5: 4 fields"),

@@ -75,6 +75,16 @@ def test_a_point_may_group_thousands_where_semicolons_separate():
     assert "--decimal" in refusal(column("987", "1.234", separator=";"))
 
 
+def test_another_columns_commas_do_not_make_thousands_decimals():
+    assert "--decimal" in refusal("depths\tscore\tlabel\n3,4\t1,234\t1\n10,2\t999\t0\n")
+
+
+def test_a_comma_under_multi_may_be_a_list_or_a_decimal():
+    assert "one score or two" in refusal(column("1,5", "3"), multi="extreme")
+    assert scores("1,5", "3", multi="extreme", decimal=".") == [5, 3]
+    assert scores("1,5;1", "3", multi="extreme", decimal=",") == [1.5, 3]
+
+
 def test_each_score_takes_its_own_extreme():
     found = read(
         "a\tb\tlabel\n1;2\t1;2\t1\n3\t3\t0\n", score=["b", "a"], lower="a", multi="extreme"
