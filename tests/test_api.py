@@ -19,14 +19,14 @@ def frame(folder):
 @pytest.mark.parametrize(
     ("line", "keywords"),
     [
-        ("threshold scores.tsv --by site -c youden -c f1", {"by": "site", "criterion": ["youden", "f1"]}),
+        ("threshold scores.tsv -c youden -c f1", {"criterion": ["youden", "f1"]}),
         ("threshold scores.tsv --prevalence 0.1:0.3", {"prevalence": (0.1, 0.3)}),
-        ("roc scores.tsv --hull", {"hull": True}),
+        ("roc scores.tsv --by site --hull", {"by": "site", "hull": True}),
         ("auc scores.tsv --bootstrap 50 --seed 3", {"bootstrap": 50, "seed": 3}),
         ("compare scores.tsv --between site", {"between": "site"}),
         ("gas-select wdbc.tsv -l diagnosis -k 2", {"label": "diagnosis", "k": 2}),
     ],
-)  # fmt: skip
+)
 def test_a_function_returns_the_table_that_its_command_prints(cli, line, keywords):
     name, path, *_ = line.split()
     returned = getattr(minimaxroc, name.replace("-", "_"))(path, **keywords)

@@ -1,4 +1,4 @@
-"""Running an analysis: its threads, its temporary files and its outputs, for the CLI and the API."""
+"""Running an analysis: its threads, temporary files and outputs, for the CLI and the API."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack

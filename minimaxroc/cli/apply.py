@@ -5,7 +5,8 @@ COMMAND = Command(
     name="apply",
     summary="Add a saved rule's or model's calls to a table.",
     description="Streams the table back with its calls, and needs no labels. SAVED remembers the "
-    "direction and transforms. With --transpose, it writes a row for each sample.",
+    "direction and transforms. With --transpose, it writes a row for each sample. Cells come "
+    "back as written; in JSON and Parquet, a column of numbers is written as numbers.",
     examples=(
         "minimaxroc apply rule.json scores.tsv",
         "minimaxroc apply model.json wdbc.tsv --fields diagnosis,gas_score,call",
@@ -14,6 +15,6 @@ COMMAND = Command(
     argument="saved",
     columns={
         "gas_score": "For a model: its log-odds, or an SVM's decision value.",
-        "call": "1 or 0; NA for a row with no score, unless the rule was saved with --missing worst.",
+        "call": "1 or 0; NA with no score, unless the rule was saved with --missing worst.",
     },
 )

@@ -22,7 +22,8 @@ COMMAND = Command(
         "q_value": "Benjamini-Hochberg over all rows, before --top.",
         "gini": "2 AUC - 1.",
         "average_precision": "The step sum under the precision-recall curve.",
-        "partial_auc, partial_auc_mcclish": "With --partial-fpr or --partial-tpr: raw, and scaled so that chance is 0.5.",
+        "partial_auc, partial_auc_mcclish": "With --partial-fpr or --partial-tpr: raw, "
+        "and scaled so that chance is 0.5.",
         "interpolated_pr_auc, roc50, bedroc_20, enrichment_factor_1pct": "With --metric, named for "
         "their parameter. --bootstrap adds _low and _high to every area.",
         "note": "Why a number is NA, or less than it seems.",

@@ -9,7 +9,7 @@ COMMAND = Command(
     examples=(
         "minimaxroc compare wdbc.tsv -l diagnosis -s 'worst perimeter' -s 'mean perimeter'",
         "minimaxroc compare scores.tsv --between site",
-        "minimaxroc compare wdbc.tsv -l diagnosis -s 'worst *' --reference 'worst area' --partial-fpr 0:0.1 --bootstrap 500",
+        "minimaxroc compare wdbc.tsv -l diagnosis -s '* area' --partial-fpr 0:0.1 --bootstrap 500",
     ),
     options=CompareOptions,
     columns={

@@ -5,9 +5,9 @@ from minimaxroc.options.tally import TallyOptions
 COMMAND = Command(
     name="tally",
     summary="Reduce a table to a small, exact summary that merges with others.",
-    description="Writes each distinct score with its class counts, as Parquet. threshold, roc, auc, "
-    "report and tally take any number of tallies in place of tables, and give the same bytes as "
-    "on the whole table. A shard may be empty or hold one class.",
+    description="Writes each distinct score with its class counts, as Parquet. threshold, roc, "
+    "auc, report and tally take any number of tallies in place of tables, and give the same bytes "
+    "as on the whole table. A shard may be empty or hold one class.",
     examples=(
         "minimaxroc tally scores.tsv -o part.parquet",
         "minimaxroc threshold part.parquet",

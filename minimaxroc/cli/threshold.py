@@ -20,17 +20,19 @@ COMMAND = Command(
         "rule, threshold": "A row is called positive when score RULE threshold.",
         "sensitivity, specificity": "At this cut.",
         "worst_case_accuracy": "The lesser of the two: the accuracy at the worst prevalence.",
-        "minimax_accuracy": "Where the curve, joined by straight lines, crosses sensitivity = specificity.",
+        "minimax_accuracy": "Where the curve, joined by straight lines, crosses "
+        "sensitivity = specificity.",
         "value": "The criterion's own value; for a fixed cut, its worth in the game.",
         "ppv, npv": "At the table's prevalence, or at a single --prevalence.",
         "tp, fp, fn, tn": "The counts, or with --weight the summed weights.",
         "auc": "The area under the whole curve.",
         "missing": "Labelled rows with no score.",
-        "mixed_value, mixed_strict, mixed_loose, mixed_probability, nature_prevalence": "With --mixed: "
-        "use the loose threshold with this probability, and else the strict one.",
+        "mixed_value, mixed_strict, mixed_loose, mixed_probability, nature_prevalence": (
+            "With --mixed: use the loose threshold with this probability, and else the strict one."
+        ),
         "grey_fraction": "With --grey-zone: the share of rows between the two cuts.",
-        "guaranteed_accuracy, lr_positive, lr_negative": "With --intervals, as are _low and _high for "
-        "the four rates and both ratios. The guarantee holds on new data at any prevalence.",
+        "guaranteed_accuracy, lr_positive, lr_negative": "With --intervals, as are _low and _high "
+        "for the four rates and both ratios. The guarantee holds on new data at any prevalence.",
         "threshold_low, threshold_high": "With --bootstrap.",
         "cv_sensitivity, cv_specificity": "With --cv.",
         "note": "Why a number is NA, or less than it seems.",

@@ -48,7 +48,7 @@ class Destination:
         folder = os.path.dirname(self._target)
         self._draft = os.path.join(folder, f".minimaxroc-{os.urandom(8).hex()}")
         try:
-            # Where the system allows it the draft has no name, so not even SIGKILL leaves it behind.
+            # Where it can, the draft has no name, so not even SIGKILL leaves it behind.
             os.stat("/proc/self/fd")
             descriptor = os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666)
         except (AttributeError, OSError):

@@ -15,7 +15,10 @@ from minimaxroc.errors import DataError
 from minimaxroc.parallel import Workers
 from minimaxroc.results import Array, Classes, Transforms, unused_name
 from minimaxroc.saved import Record
+from minimaxroc.tables.attendance import Labelled
+from minimaxroc.tables.cells import decoded
 from minimaxroc.tables.census import Census
+from minimaxroc.tables.keys import Groups
 from minimaxroc.tables.table import TALLY_KEY, Table
 
 VERSION = 1
@@ -126,23 +129,23 @@ def _schema(header: Header) -> pa.Schema:
     return pa.schema(fields, {TALLY_KEY: msgspec.json.encode(header)})
 
 
-def _header(census: Census) -> Header:
-    contents, labelled = census.contents, census.contents.labelled
-
+def _labelled_ids(labelled: Labelled, groups: Groups) -> LabelledIds:
     def packed(values: Array, dtype: str = "?") -> bytes:
         return zlib.compress(values.astype(dtype).tobytes(), 1)
 
-    ids = labelled and LabelledIds(
+    return LabelledIds(
         count=len(labelled.positive),
         fingerprint=labelled.fingerprint,
         positive=packed(labelled.positive),
         absent=packed(labelled.absent),
         doubtful=packed(labelled.doubtful),
         groups=None if labelled.groups is None else packed(labelled.groups, "<u4"),
-        group_keys=[]
-        if labelled.groups is None
-        else [k.decode() for k in census.groups.keys.to_pylist()],
+        group_keys=[] if labelled.groups is None else decoded(groups.keys),
     )
+
+
+def _header(census: Census) -> Header:
+    contents, labelled = census.contents, census.contents.labelled
     sides = census.tally.positives, census.tally.negatives
     counts = sum(side.scored + side.unscored for side in sides)
     return Header(
@@ -159,5 +162,5 @@ def _header(census: Census) -> Header:
         model=census.model,
         left_out=dict(sorted((+contents.left_out).items())),
         gap_patterns=contents.gap_patterns.tolist(),
-        labelled=ids,
+        labelled=None if labelled is None else _labelled_ids(labelled, census.groups),
     )

@@ -1,4 +1,4 @@
-"""A result table for reading: a card for one row, and aligned columns that fit the width for more."""
+"""A result table for reading: a card for one row, and for more, columns that fit the width."""
 
 import io
 from collections.abc import Iterator
@@ -67,7 +67,7 @@ def write_readable(parts: Iterator[pa.Table], destination: Destination, *, heade
 def _bands(
     shown: list[int], names: list[str], numeric: list[bool], widths: list[int], width: int
 ) -> list[list[int]]:
-    """Groups of columns that each fit the width, and each start with the columns that name a row."""
+    """Groups of columns that each fit the width, and start with those that name a row."""
     first_number = next((i for i in shown if numeric[i] and names[i] not in _NAMING), 0)
     naming = [i for i in shown if i < first_number and names[i] not in ("rule", "direction")][:4]
     bands: list[list[int]] = [[]]
