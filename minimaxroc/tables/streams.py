@@ -126,6 +126,7 @@ def blocks(stream: ByteStream) -> Iterator[Block]:
             held.append(Block(data, length, line))
             line += int(np.count_nonzero(np.frombuffer(data, np.uint8, length) == NEWLINE))
             data = data[length:]
+    data = data.removesuffix(b"\x1a")  # Windows ends files that it has joined with this.
     unterminated = bool(data) and not data.endswith((b"\n", b"\r"))
     parts = [block.data[: block.length] for block in held] + ([data, b"\n"] if data else [])
     if rest := b"".join(parts):
