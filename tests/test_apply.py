@@ -92,6 +92,16 @@ def test_no_score_is_a_negative_call_if_the_rule_was_made_so(cli, folder):
     assert [row["call"] for row in cli("apply hits.json new.tsv").rows] == [1, 0, 0]
 
 
+def test_text_in_another_encoding_is_never_garbled(cli, folder):
+    (folder / "cells.tsv").write_bytes("name\tscore\nZoë\t7\n".encode("cp1252"))
+    cli("apply rule.json cells.tsv -o out.tsv")
+    assert "Zoë" in (folder / "out.tsv").read_text("cp1252")
+    cli("apply rule.json cells.tsv -o out.json").assert_fails(1, "--encoding")
+    (folder / "header.tsv").write_bytes("µg\tscore\n1\t7\n".encode("cp1252"))
+    cli("apply rule.json header.tsv").assert_fails(1, "--encoding")
+    assert cli("apply rule.json header.tsv --encoding cp1252").row["µg"] == 1
+
+
 def test_no_column_is_overwritten(cli, folder):
     (folder / "new.tsv").write_text("score\tcall\tx\tx\n7\tmine\ta\tb\n")
     applied = cli("apply rule.json new.tsv --format json")

@@ -78,7 +78,9 @@ def test_tallies_give_the_bytes_of_the_whole_table(cli, truth, seed):
         assert made.status == 0, made.err
     assert cli("tally 3.parquet 2.parquet 0.parquet -o merged.parquet").status == 0
 
-    for command in rng.choice(GATHERERS, 2, replace=False):
+    # A report on several scores also compares them, which needs their rows.
+    report = ["report --format json"] * ("-s a" in scatter and "-s c" not in scatter)
+    for command in [*rng.choice(GATHERERS, 2, replace=False), *report]:
         whole = cli(f"{command} whole.tsv {scatter} {gather}")
         gathered = cli(f"{command} 1.parquet merged.parquet {gather}")
         assert (gathered.status, gathered.out) == (whole.status, whole.out), gathered.err
@@ -186,6 +188,7 @@ def test_a_third_label_in_another_shard_is_noticed(cli):
         ("auc part.parquet --where site=north", 1, "needs rows"),
         ("auc part.parquet --weight positives", 1, "needs rows"),
         ("auc part.parquet --transpose", 1, "--transpose"),
+        ("auc part.parquet --sheet 1", 1, "--sheet"),
         ("auc part.parquet --log10", 1, "not tallied with"),
         ("auc part.parquet --positive 0", 1, "not tallied with"),
         ("auc part.parquet --by site", 1, "site"),

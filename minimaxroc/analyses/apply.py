@@ -45,6 +45,11 @@ def _with_calls(reader: Reader, saved: Saved) -> Iterator[pa.Table]:
         added["call"] = pa.array(
             passes(scores, float(saved.threshold)).astype(np.int8), mask=unknown
         )
+        if any("\N{REPLACEMENT CHARACTER}" in name for name in table.column_names):
+            raise DataError(
+                f"{reader.first_table.name}: the header is not UTF-8, and would not come back as "
+                "it was. Name the file's --encoding."
+            )
         for name, column in added.items():
             renamed[name] = unused_name(name, table.column_names)
             table = table.append_column(renamed[name], column)

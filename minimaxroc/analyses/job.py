@@ -72,6 +72,7 @@ def run(
                 )
             output = replace(output, format=result.format or output.format)
             write_table(_with_progress(parts), destination, output, workers)
+        if destination is not None:
             destination.flush()
         if result.failure and not returning:
             raise DataError(result.failure)

@@ -52,6 +52,8 @@ def run(arguments: Sequence[str], *, own_process: bool = False) -> int:
         return 128 + signal.SIGINT
     except BrokenPipeError:
         return PIPE_CLOSED
+    except OSError as error:
+        return _failed(f"{error}.", 1)
 
 
 def _dispatch(arguments: Sequence[str], own_process: bool) -> int:

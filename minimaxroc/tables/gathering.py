@@ -27,7 +27,7 @@ from minimaxroc.tables.tally_file import Header, read_header, unpacked
 
 _NEED_ROWS = (
     "labels", "id", "transpose", "where", "positive_ids", "negative_ids", "negatives", "best_per",
-    "weight", "count", "sep", "decimal", "header", "no_header", "skip", "na", "encoding",
+    "weight", "count", "sep", "decimal", "header", "no_header", "skip", "na", "encoding", "sheet",
 )  # fmt: skip
 
 
