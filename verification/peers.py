@@ -19,10 +19,10 @@ def check() -> bool:
     if not shutil.which("Rscript") or _rscript("-e", PACKAGES).returncode:
         print("Skipped: this needs R, with pROC, cutpointr and OptimalCutpoints.")
         return True
-    tables = pd.concat(map(_random_table, range(TABLES)))
+    tables = pd.concat(map(_random_table, range(TABLES)), ignore_index=True)
     theirs, ours = _their_answers(tables), _our_answers(tables)
     equal = ours.apply(lambda column: np.isclose(column, theirs[column.name], 1e-9, 1e-9, True))
-    excused = _deliberate(ours, theirs).reindex(columns=ours.columns, fill_value=False)
+    excused = _deliberate(tables, ours, theirs).reindex(columns=ours.columns, fill_value=False)
     wrong = ~equal & ~excused
     counts = {"equal": equal, "deliberate": ~equal & excused, "wrong": wrong}
     print(pd.DataFrame({name: marks.sum() for name, marks in counts.items()}).to_string())
@@ -59,7 +59,8 @@ def _their_answers(tables: pd.DataFrame) -> pd.DataFrame:
 def _our_answers(tables: pd.DataFrame) -> pd.DataFrame:
     each = {"data": tables, "score": "a", "by": "table", "direction": "higher"}
     areas = auc(**each, ci="delong", partial_fpr="0:0.2")
-    paired, unpaired = compare(**each | {"score": ["a", "b"]}), compare(**each, between="site")
+    paired = compare(**each | {"score": ["a", "b"]}, ci="delong")
+    unpaired = compare(**each, between="site")
     floored = threshold(**each, criterion="specificity", at_least="sensitivity=0.8")
     return pd.DataFrame(
         {
@@ -80,10 +81,17 @@ def _our_answers(tables: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _deliberate(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
+def _deliberate(tables: pd.DataFrame, ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
     """The differences that docs/migrating.md lists."""
+    called = tables["a"] >= tables["table"].map(theirs["youden_midpoint"])
+    rates = called.groupby([tables["table"], tables["label"]]).mean().unstack()
+    equally_good = np.isclose(rates[1] - rates[0], ours["youden"])
+    no_variance = theirs["unpaired_t"].isna() & (ours["unpaired_t"] == 0)
     return pd.DataFrame(
         {
             "mcclish": theirs["mcclish"].isna() & (ours["mcclish"] < 0.5),
+            "youden_midpoint": equally_good & (ours["youden_midpoint"] > theirs["youden_midpoint"]),
+            "unpaired_t": no_variance,
+            "unpaired_p": no_variance,
         }
     )

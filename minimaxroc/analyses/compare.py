@@ -44,8 +44,9 @@ def compare(job: Job, options: CompareOptions) -> Result:
 
 
 def comparison_table(found: Comparisons, options: CompareOptions, metric: str = "auc") -> pa.Table:
+    unseen = 0 if options.ci == "delong" else found.unseen
     tested = judge_difference(
-        found.first - found.second, found.variance, found.freedom, found.unseen, options.confidence
+        found.first - found.second, found.variance, found.freedom, unseen, options.confidence
     )
     defined, untested = ~np.isnan(tested.estimate), np.isnan(tested.statistic)
     notes = noted(np.full(len(defined), "", object), ~defined, "a class has no rows")

@@ -41,7 +41,8 @@ def area_intervals(
     """A row for each area: its lower and upper limit.
 
     Resampling cannot show rows of a kind that the sample missed, so on separated classes the
-    percentile interval is a point. What such rows could do is added to each margin, in quadrature.
+    percentile interval is a point. Each margin is therefore a smooth maximum of its own and of
+    what such rows could do: the plain maximum covers too little, and a sum of squares too much.
     """
     (drawn,) = area_replicates([sample], areas, replicates, stream, workers)
     tail, limits = (1 - confidence) / 2, []
@@ -50,7 +51,7 @@ def area_intervals(
         # Replicates that lean one way show a biased estimate, whose truth lies the other way.
         lean = values.mean() - value
         margins = np.maximum([value - low + max(lean, 0), high - value - min(lean, 0)], 0)
-        below, above = np.hypot(margins, unseen_margins(sample, area, confidence))
+        below, above = np.cbrt(margins**3 + np.power(unseen_margins(sample, area, confidence), 3))
         worst, best = _extremes(sample.curve, area)
         limits.append([min(max(value - below, worst), value), max(min(value + above, best), value)])
     return np.array(limits)

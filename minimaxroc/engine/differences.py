@@ -15,7 +15,7 @@ from minimaxroc.results import Array
 
 ROUNDING = 1e-14
 # With fewer misranked rows than this, DeLong's variance is too often far too small.
-FEW_ERRORS = 5
+FEW_ERRORS = 3
 
 
 class Difference(NamedTuple):

@@ -91,6 +91,9 @@ class CompareOptions(AreaOptions, InputOptions):
         PAIRS, "COL")
     between: str | None = option(
         None, "Compare each score between the independent groups of this column.", PAIRS, "COL")
+    ci: str | None = option(
+        None, "DeLong's interval: by default envelope, which is wider where very few rows are "
+        "misranked. delong agrees with pROC.", UNCERTAINTY, choices=("envelope", "delong"))
     bootstrap: int = bootstrap_option("Test with N replicates, as every area but the AUC needs.")
     # fmt: on
 
@@ -98,6 +101,7 @@ class CompareOptions(AreaOptions, InputOptions):
         super().check()
         self.only_with(self.using, "--using", "kernel")
         self.at_most_one("partial_fpr", "partial_tpr", "metric")
+        self.at_most_one("ci", "bootstrap")
         if len(self.metric) > 1:
             raise UsageError("compare tests one --metric at a time.")
         if self.metric != (Metric("auc"),):

@@ -95,6 +95,17 @@ def test_bootstrap_agrees_with_delong_on_enough_rows(table, design):
     assert list(bootstrap["statistic"]) == pytest.approx(list(delong["statistic"]), rel=0.08)
 
 
+@pytest.mark.parametrize("design", [{}, {"by": (), "between": "group"}])
+def test_the_interval_holds_delongs_and_agrees_with_the_test(case, design):
+    case.table["group"] = np.arange(len(case.table)) % 2
+    found = case.run(compare, **design).dropna(subset="p_value")
+    plain = case.run(compare, **design, ci="delong").dropna(subset="p_value")
+    assert (found["difference_low"] <= plain["difference_low"]).all()
+    assert (found["difference_high"] >= plain["difference_high"]).all()
+    excludes_zero = found["difference_low"] * found["difference_high"] > 0
+    assert (excludes_zero == (found["p_value"] < 0.05)).all()
+
+
 def test_reference_is_always_second(table):
     every = compare(table, all=True).set_index(["score_a", "score_b"])
     found = compare(table, score=["b", "c"], reference="a")
