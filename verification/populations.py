@@ -1,5 +1,6 @@
 """Populations whose true rates and areas are known, and many samples of each in one table."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -40,7 +41,7 @@ class Population:
     def _values(self) -> np.ndarray:
         return np.arange(-8, 20, 1 if self.tied else 0.002, dtype=float)
 
-    def best_threshold(self, merit: np.ufunc) -> float:
+    def best_threshold(self, merit: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> float:
         return float(self._values[merit(*self.rates(self._values)).argmax()])
 
     def areas(self, size: tuple[int, int], **options: object) -> pd.Series:

@@ -9,6 +9,14 @@ from minimaxroc import threshold
 from verification.populations import POPULATIONS, SIZES, Population, draw
 from verification.scoreboard import LEAST_COVERAGE, Scoreboard, covers
 
+OTHER_CUTS = {
+    "youden": ({"criterion": "youden"}, np.add),
+    "sensitivity >= 0.9": (
+        {"criterion": "specificity", "at_least": "sensitivity=0.9"},
+        lambda se, sp: np.where(se >= 0.9, sp, -1),
+    ),
+}
+
 
 def check() -> bool:
     coverage = Scoreboard("Coverage of 95% intervals", least=LEAST_COVERAGE)
@@ -27,9 +35,10 @@ def check() -> bool:
         covered = covers(found, "threshold", population.best_threshold(np.minimum))
         coverage.add("threshold", size, population, covered)
         if population.smooth_auc > 0.5 and size[0] <= 100:
-            found = threshold(**table, direction="higher", criterion="youden", bootstrap=200)
-            covered = covers(found, "threshold", population.best_threshold(np.add))
-            coverage.add("threshold, youden", size, population, covered)
+            for name, (options, merit) in OTHER_CUTS.items():
+                found = threshold(**table, **options, direction="higher", bootstrap=200)
+                covered = covers(found, "threshold", population.best_threshold(merit))
+                coverage.add(f"threshold, {name}", size, population, covered)
     return all([coverage.show(), failures.show()])
 
 

@@ -143,7 +143,8 @@ def _means(study: Study, columns: dict[str, Any], segments: Array) -> pa.Table:
             means[name] = values[firsts]
     means["p_value"] = means["q_value"] = np.full(scores, np.nan)
     means["ci_method"] = np.full(scores, "mover")
-    means["note"] = np.array([f"mean of {counted(number, 'group')}" for number in groups.tolist()])
+    notes = np.array([f"mean of {counted(number, 'group')}" for number in groups.tolist()], object)
+    means["note"] = noted(notes, np.isnan(means["auc_low"]), "too few rows for an interval")
     table = study.table(firsts, means)
     for index in range(1, 1 + len(study.groups)):
         table = table.set_column(index, table.column_names[index], pa.array([MEAN_GROUP] * scores))

@@ -7,7 +7,6 @@ import numpy as np
 
 from minimaxroc.engine.areas import Area
 from minimaxroc.engine.cuts import Cuts, repeated
-from minimaxroc.engine.inference import unseen_share
 from minimaxroc.engine.resampling import Sample, Stream, bootstrap
 from minimaxroc.parallel import Workers
 from minimaxroc.results import Array
@@ -59,17 +58,7 @@ def area_intervals(
 
 def unseen_margins(sample: Sample, area: Area, confidence: float) -> tuple[float, float]:
     """How far the area falls, and rises, if an unseen share of one class ranks first or last."""
-    curve = sample.for_areas().curve
-    # A new step at each end of the curve holds the unseen rows.
-    seen = [np.pad(counts.astype(np.float64), 1, "edge") for counts in (curve.tp, curve.fp)]
-    curve = replace(curve, key=np.pad(curve.key, 1, "edge"))
-    steps = np.arange(len(curve))
-    tp, fp = versions = [np.tile(counts, (5, 1)) for counts in seen]
-    for side, (counts, units) in enumerate(zip(versions, sample.units)):
-        total, share = counts[0, -1], unseen_share(units.effective_rows, confidence)
-        for row, arrived in enumerate([steps > 0, steps == steps[-1]], 1 + 2 * side):
-            counts[row] += share * (total * arrived - counts[row])
-    value, *others = area.of(repeated(curve, tp, fp))
+    value, *others = area.of(sample.for_areas().with_unseen_rows(confidence))
     return max(value - min(others), 0), max(max(others) - value, 0)
 
 

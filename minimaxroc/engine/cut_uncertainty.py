@@ -62,7 +62,7 @@ def cut_replicates(
     return np.concatenate(bootstrap(sample.units, keys, replicates, stream, workers), axis=1)
 
 
-def key_interval(replicates: Array, confidence: float) -> tuple[float, float]:
+def _percentile_keys(replicates: Array, confidence: float) -> tuple[float, float]:
     """From the strictest cuts to the scores just past the loosest, as any threshold between two
     scores is the same cut. Each end is the inverted-CDF quantile of the scores."""
     keys, beyond = -replicates[:, ~np.isnan(replicates[0])]
@@ -74,32 +74,41 @@ def key_interval(replicates: Array, confidence: float) -> tuple[float, float]:
     return -float(strict), -float(loose)
 
 
-def rival_keys(sample: Sample, rule: Rule, confidence: float) -> tuple[float, float]:
-    """The span of the cuts that would match the chosen one if it miscalled an unseen share of a
-    class. No replicate can choose a cut beyond a small class's last row, though the truth may."""
-    best, curve = rule.choosers[0], sample.curve
-    if len(rule.choosers) > 1 or not isinstance(best, Best) or best.floors:
-        return math.nan, math.nan
-    chosen = rule.choose(curve)
+def _rival_keys(sample: Sample, best: Best, confidence: float) -> Array:
+    """The cuts that would match the best one if it miscalled an unseen share of a class."""
+    curve = sample.curve
+    if not len(chosen := best(curve)):
+        return np.empty(0)
     missed, mistaken = (unseen_share(side.effective_rows, confidence) for side in sample.units)
     worse = (
         replace(chosen, tp=chosen.tp * (1 - missed)),
         replace(chosen, fp=chosen.fp + (chosen.negatives - chosen.fp) * mistaken),
     )
     least = np.fmin.reduce([best.ranks(cuts)[0] for cuts in (chosen, *worse)])
-    rivals = np.flatnonzero(best.ranks(curve) >= least)
-    if not len(rivals):
-        return math.nan, math.nan
-    return curve.key[rivals[0]], curve.key[rivals[-1]]
+    return np.asarray(curve.key[best.ranks(curve) >= least])
+
+
+def _displaced_keys(sample: Sample, rule: Rule, confidence: float) -> Array:
+    """Where a rule with a floor to meet would cut if an unseen share of a class ranked wrongly."""
+    _, _, positives_last, negatives_first, _ = rule.choose(sample.with_unseen_rows(confidence)).key
+    # If the floor can then not be met, the cut runs off the end of the scores.
+    return np.array([np.fmin(positives_last, np.inf), np.fmax(negatives_first, -np.inf)])
 
 
 def cut_interval(
     sample: Sample, rule: Rule, replicates: Array, confidence: float
 ) -> tuple[float, float]:
-    """The strictest and the loosest key that the population's own cut may have."""
-    strict, loose = key_interval(replicates, confidence)
-    first, last = rival_keys(sample, rule, confidence)
-    return np.fmin(strict, first), np.fmax(loose, last)
+    """The strictest and the loosest key that the population's own cut may have.
+
+    No replicate can cut beyond a small class's last row, though the population may.
+    """
+    best, *others = rule.choosers
+    if isinstance(best, Best) and not best.floors and not others:
+        beyond = _rival_keys(sample, best, confidence)
+    else:
+        beyond = _displaced_keys(sample, rule, confidence)
+    keys = np.append(beyond, _percentile_keys(replicates, confidence))
+    return np.fmin.reduce(keys), np.fmax.reduce(keys)
 
 
 def cross_validated(

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from minimaxroc.engine.curves import Curves
 from minimaxroc.engine.cuts import Cuts, repeated
+from minimaxroc.engine.inference import unseen_share
 from minimaxroc.errors import DataError
 from minimaxroc.parallel import Workers
 from minimaxroc.results import Array
@@ -142,6 +143,18 @@ class Sample:
     def recount(self, amounts: Sequence[Array]) -> Cuts:
         tp, fp = (ranking.running(drawn) for ranking, drawn in zip(self.rankings, amounts))
         return repeated(self.curve, tp, fp)
+
+    def with_unseen_rows(self, confidence: float) -> Cuts:
+        """Five curves: this one; an unseen share of its positives ranked first, and ranked last;
+        and the same of its negatives. A new step at each end holds those rows."""
+        key = np.concatenate([[-np.inf], self.curve.key, [np.nan]])
+        steps, seen = np.arange(len(key)), (self.curve.tp, self.curve.fp)
+        tp, fp = sides = [np.tile(np.pad(counts * 1.0, 1, "edge"), (5, 1)) for counts in seen]
+        for counts, units, rows in zip(sides, self.units, [(1, 2), (3, 4)]):
+            total, share = counts[0, -1], unseen_share(units.effective_rows, confidence)
+            for row, arrived in zip(rows, [steps > 0, steps == steps[-1]]):
+                counts[row] += share * (total * arrived - counts[row])
+        return repeated(replace(self.curve, key=key), tp, fp)
 
     def for_areas(self) -> "Sample":
         """Without the cuts inside runs of negatives, on which no area depends."""

@@ -63,7 +63,9 @@ def fdr_rule(most: Fraction) -> Rule:
         rates = target_decoy_fdr(cuts)
         passing = rates <= float(most)
         for index in np.flatnonzero(rates == float(most)):
-            passing[index] = Fraction(int(cuts.fp[index]) + 1, int(cuts.tp[index])) <= most
+            passing[index] = Fraction(cuts.fp[index].item() + 1) <= most * Fraction(
+                cuts.tp[index].item()
+            )
         return passing
 
     return Rule("fdr", (Loosest(passes),), target_decoy_fdr, unmet="no cut meets --fdr")

@@ -103,6 +103,14 @@ def test_the_interval_reaches_past_a_small_class():
     assert record["threshold"] == 90.5 and record["threshold_low"] <= 75
 
 
+@pytest.mark.parametrize(("rows", "is_bounded"), [(10, False), (100, True)])
+def test_ten_rows_cannot_bound_a_cut_that_finds_nine_in_ten(rows, is_bounded):
+    table = {"score": np.arange(2 * rows), "label": np.arange(2 * rows) >= rows}
+    record = one(**table, criterion="specificity", at_least="sensitivity=0.9", bootstrap=100)
+    assert math.isfinite(record["threshold_low"]) == is_bounded
+    assert math.isfinite(record["threshold_high"])
+
+
 @pytest.mark.parametrize("midpoint", [False, True])
 @pytest.mark.parametrize("seed", range(8))
 def test_cross_validation_is_one_of_the_possible_splits(seed, midpoint):
