@@ -172,6 +172,18 @@ def test_tallies_of_different_truths_are_refused(cli):
     cli("auc ill.parquet others.parquet").assert_fails(1, "disagree", "truth")
 
 
+def test_a_column_that_is_empty_in_one_shard_costs_no_rows(cli):
+    header = ["x", "remark", "label"]
+    write("a.tsv", [header, [3, "", 1], [1, "", 0]])
+    write("b.tsv", [header, [2, "late", 1], [2, "", 0]])
+    for name in "ab":
+        cli(f"tally {name}.tsv --all -o {name}.parquet")
+        cli(f"tally {name}.tsv --all --common-rows -o common-{name}.parquet")
+    whole = cli("auc a.tsv b.tsv --all --common-rows").row
+    assert cli("auc a.parquet b.parquet").row == cli("auc b.parquet a.parquet").row == whole
+    cli("auc common-b.parquet common-a.parquet").assert_fails(1, "disagree", "--common-rows")
+
+
 def test_a_third_label_in_another_shard_is_noticed(cli):
     write("a.tsv", [["score", "label"], [1, 1], [0, 0]])
     write("b.tsv", [["score", "label"], [1, 1], [0, -1]])
@@ -231,6 +243,7 @@ def long_table(tmp_path_factory):
     [
         ("threshold -s distinct -c minimax -c mcc --intervals", "out.tsv"),
         ("auc -s distinct -s tied --by group --direction auto --missing worst", "out.tsv"),
+        ("auc --all --common-rows --by group", "out.tsv"),
         ("roc -s tied --direction lower", "out.tsv.gz"),
         ("roc -s distinct -s tied --points 50", "out.tsv"),
         ("tally -s distinct -s tied --by group", "out.parquet"),

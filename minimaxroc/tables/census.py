@@ -1,11 +1,14 @@
 """A whole input, counted: the tally, and what must travel with it."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from minimaxroc.engine.counting import Budget, TallyBuilder
+from minimaxroc.engine.merging import MemoryStore, Store
 from minimaxroc.engine.tally import Tally
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import counted
@@ -14,6 +17,9 @@ from minimaxroc.results import Array, Transforms
 from minimaxroc.tables.keys import Groups
 from minimaxroc.tables.reader import BEST, GROUP, Contents, Reader
 from minimaxroc.tables.rows import best_rows, collect, on_common_rows
+
+# What TallyBuilder.add takes: scores, classes, and any groups and counts.
+Batch = tuple[Any, ...]
 
 
 @dataclass(frozen=True)
@@ -37,37 +43,65 @@ class ClassCounts(NamedTuple):
 
 
 def take_census(reader: Reader, options: InputOptions, budget: Budget) -> Census:
-    weighted = options.weight is not None
-    # Until the end it is not known which of --all's columns are scores, nor which row is best.
-    if options.best_per or (options.common_rows and reader.selection.optional.any()):
-        tally, contents = _count_held_rows(reader, options, Budget(workers=budget.workers))
-    else:
-        builder = TallyBuilder(reader.width, reader.group_order, weighted=weighted, budget=budget)
-        _count_batches(reader, builder, options.common_rows)
+    def builder(width: int) -> TallyBuilder:
+        weighted = options.weight is not None
+        return TallyBuilder(width, reader.group_order, weighted=weighted, budget=budget)
+
+    if options.best_per:
+        tally, contents = _count_best_rows(reader, options, Budget(workers=budget.workers))
+    elif options.common_rows and reader.selection.optional.any():
+        # Until the end it is not known which of --all's columns are scores.
+        waiting = _set_aside(_batches(reader), budget)
         contents = reader.finish()
-        tally = builder.finish()
+        contents = replace(contents, gap_patterns=np.zeros_like(contents.gap_patterns))
+        batches = _taken_back(waiting, contents.kept)
+        tally = _filled(builder(len(contents.scores)), batches, common_rows=True).finish()
+    else:
+        filled = _filled(builder(reader.width), _batches(reader), common_rows=options.common_rows)
+        contents = reader.finish()
+        tally = filled.finish()
         if not contents.kept.all():
             tally = tally.select(np.flatnonzero(contents.kept.repeat(len(reader.group_order()))))
     transforms = Transforms(options.abs, options.log10, options.multi)
     return Census(tally, contents, reader.groups, transforms, options.common_rows)
 
 
-def _count_batches(reader: Reader, builder: TallyBuilder, common_rows: bool) -> None:
+def _batches(reader: Reader) -> Iterator[Batch]:
+    return ((r.scores, r.positive, r.keys.get(GROUP), r.counts) for r in reader.batches())
+
+
+def _filled(builder: TallyBuilder, batches: Iterator[Batch], *, common_rows: bool) -> TallyBuilder:
     """On return the last batch is let go, and with --transpose that is the whole matrix."""
-    for rows in reader.batches():
-        scores = on_common_rows(rows.scores) if common_rows else rows.scores
-        builder.add(scores, rows.positive, rows.keys.get(GROUP), rows.counts)
+    for scores, *rest in batches:
+        builder.add(on_common_rows(scores) if common_rows else scores, *rest)
+    return builder
 
 
-def _count_held_rows(
+def _set_aside(batches: Iterator[Batch], budget: Budget) -> deque[Batch]:
+    """The batches with their arrays flat, in memory at first and then on disk."""
+    waiting: deque[Batch] = deque()
+    store: Store = MemoryStore()
+    size = 0
+    for batch in batches:
+        size += sum(values.nbytes for values in batch if values is not None)
+        if 4 * size > budget.memory and isinstance(store, MemoryStore):
+            store = budget.new_store()
+        waiting.append(tuple(None if a is None else store.put(a.ravel()) for a in batch))
+    return waiting
+
+
+def _taken_back(waiting: deque[Batch], kept: Array) -> Iterator[Batch]:
+    while waiting:
+        scores, *rest = waiting.popleft()
+        matrix = scores[:].reshape(-1, len(kept)).compress(kept, axis=1)
+        yield matrix, *(None if values is None else values[:] for values in rest)
+
+
+def _count_best_rows(
     reader: Reader, options: InputOptions, budget: Budget
 ) -> tuple[Tally, Contents]:
     rows, contents = collect(reader, common_rows=options.common_rows)
     width, weighted = len(contents.scores), options.weight is not None
-    if not options.best_per:
-        builder = TallyBuilder(width, reader.group_order, weighted=weighted, budget=budget)
-        builder.add(rows.scores, rows.positive, rows.keys.get(GROUP), rows.counts)
-        return builder.finish(), contents
     # Each score has its own best rows, so the score becomes part of the group.
     order = score_major(reader.group_order(), width)
     builder = TallyBuilder(1, lambda: order, weighted=weighted, budget=budget)

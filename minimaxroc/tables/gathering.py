@@ -57,6 +57,7 @@ def _making(header: Header) -> dict[str, object]:
         "--abs, --log10 or --multi": header.transforms,
         "the direction of --multi extreme": sorted(header.lower),
         "--common-rows": header.common_rows,
+        "the scores of --common-rows": header.common_rows and sorted(header.scores),
         "the model of --using": header.model,
         "the truth": ids and (ids.count, ids.fingerprint, ids.groups is None),
     }
