@@ -9,6 +9,7 @@ from sklearn import metrics
 
 from minimaxroc import DataError, auc
 from tests import reference
+from tests.reference_inference import delong_variance, envelope_interval, mann_whitney_p
 from tests.samples import cases, close
 
 case = cases(30)
@@ -23,16 +24,16 @@ def test_default_columns(case):
         assert [record["positives"], record["negatives"]] == close(sizes)
         assert [record["auc"], record["gini"]] == close([area, 2 * area - 1])
         assert record["average_precision"] == close(reference.average_precision(rows))
-        assert [record["auc_low"], record["auc_high"]] == close(reference.envelope_interval(rows))
+        assert [record["auc_low"], record["auc_high"]] == close(envelope_interval(rows))
         if "weight" not in case.options:
-            assert record["p_value"] == close(reference.mann_whitney_p(rows))
+            assert record["p_value"] == close(mann_whitney_p(rows))
     adjusted = stats.false_discovery_control([record["p_value"] for *_, record in found])
     assert [record["q_value"] for *_, record in found] == close(list(adjusted))
 
 
 def test_delong_interval(case):
     for _, rows, record in case.results(auc, ci="delong", confidence=0.9):
-        margin = stats.norm.isf(0.05) * math.sqrt(reference.delong_variance(rows))
+        margin = stats.norm.isf(0.05) * math.sqrt(delong_variance(rows))
         ends = np.clip(float(reference.auc(rows)) + np.array([-margin, margin]), 0, 1)
         assert [record["auc_low"], record["auc_high"]] == close(list(ends))
 

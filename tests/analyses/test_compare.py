@@ -8,6 +8,7 @@ from scipy import stats
 
 from minimaxroc import DataError, auc, compare
 from tests import reference
+from tests.reference_inference import delong_variance, effective_size
 from tests.samples import SCORES, cases, close
 
 case = cases(36)
@@ -41,7 +42,7 @@ def test_paired(case):
         sides = reference.classes(first)
         assert [record["positives"], record["negatives"]] == close([*map(reference.total, sides)])
         if all(sides):
-            variance = reference.delong_variance(first, second)
+            variance = delong_variance(first, second)
             assert_difference(record, first, second, variance, stats.norm)
         else:
             assert record["note"] == "a class has no rows"
@@ -61,8 +62,8 @@ def test_between_groups(case):
         if not all(map(all, sides)):
             assert record["note"] == "a class has no rows"
             continue
-        variances = np.array([reference.delong_variance(rows) for rows in samples])
-        sizes = np.array([sum(map(reference.effective_size, own)) for own in sides], float)
+        variances = np.array([delong_variance(rows) for rows in samples])
+        sizes = np.array([sum(map(effective_size, own)) for own in sides], float)
         freedom = variances.sum() ** 2 / (sum(variances**2 / (sizes - 1)) or 1)
         assert_difference(record, *samples, variances.sum(), stats.t(freedom))
 
@@ -148,3 +149,21 @@ def test_scores_that_rank_alike_do_not_differ(table):
 )
 def test_refusals(cli, options, status, words):
     cli(f"compare scores.tsv {options}").assert_fails(status, words)
+
+
+@pytest.mark.parametrize("missing", ["drop", "worst"])
+def test_labelled_ids_with_no_row_count_as_they_do_in_auc(table, missing):
+    table.insert(0, "id", [f"s{n}" for n in table.index])
+    hits = table.loc[table["a"] > 0, ["id", "a", "b"]]
+    options = {"labels": table[["id", "label", "site"]], "by": "site", "missing": missing}
+    found, areas = (f(hits, score=["a", "b"], **options, quiet=True) for f in (compare, auc))
+    assert [*found["auc_a"], *found["auc_b"]] == close(list(areas["auc"]))
+    assert list(found["missing"]) == list(areas["missing"][:3])
+    assert found["missing"].sum() == len(table) - len(hits)
+
+
+def test_each_score_brings_its_own_best_row(table):
+    table["query"] = table.index % 50
+    found = compare(table, score=["a", "b"], best_per="query", quiet=True)
+    bests = table.groupby("query")[["a", "b", "label"]].max()
+    pd.testing.assert_frame_equal(found, compare(bests, score=["a", "b"]))
