@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from minimaxroc.analyses.job import Job
 from minimaxroc.analyses.reading import Input, notify_left_out
+from minimaxroc.analyses.using import FEATURELESS
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import counted, notify
 from minimaxroc.options.apply import ApplyOptions
@@ -38,9 +39,13 @@ def _with_calls(reader: Reader, saved: Saved) -> Iterator[pa.Table]:
         table, scores = rows.verbatim, np.ascontiguousarray(rows.scores[:, 0])
         assert table is not None
         unknown = np.isnan(scores) & (not no_score_is_negative)
+        # Filling every gap gives a score, as it did in training, but no ground for a call.
+        unknown |= rows.keys.get(FEATURELESS, False)
         uncalled += int(unknown.sum())
         added = (
-            {} if isinstance(saved, SavedRule) else {MODEL_SCORE: pa.array(scores, mask=unknown)}
+            {}
+            if isinstance(saved, SavedRule)
+            else {MODEL_SCORE: pa.array(scores, from_pandas=True)}
         )
         added["call"] = pa.array(
             passes(scores, float(saved.threshold)).astype(np.int8), mask=unknown
@@ -59,4 +64,4 @@ def _with_calls(reader: Reader, saved: Saved) -> Iterator[pa.Table]:
         if unused != name:
             notify(f'the table already has a column "{name}", so the new one is "{unused}".')
     if uncalled:
-        notify(f"the call is NA for {counted(uncalled, 'row')} with no score.")
+        notify(f"the call is NA for {counted(uncalled, 'row')} with nothing to go on.")

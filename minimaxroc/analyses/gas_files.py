@@ -103,7 +103,7 @@ def _saved_model(
     for column, scaling in zip(panel.columns, np.transpose(panel.scaling).tolist()):
         feature = int(starts.searchsorted(column, "right")) - 1
         name = cohort.names[feature]
-        if cohort.names.count(name) > 1:
+        if len(cohort.columns.every(name)) > 1:
             raise DataError(
                 f'two columns are named "{name}", and a saved model could not tell them apart.'
             )

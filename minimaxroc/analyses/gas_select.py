@@ -22,7 +22,7 @@ from minimaxroc.results import Result
 from minimaxroc.tables.memory import check_fits
 
 STOPS = {
-    "complete": "it has all the features asked for",
+    "complete": "it reached the size asked for",
     "perfect": "the AUC is 1",
     "exhausted": "no other set of features is left to try",
     "budget": "no feature improves it, and no backtracks are left",
@@ -133,10 +133,8 @@ def _sum_up(selection: Selection, validation: Validation | None, options: GasOpt
     outcome, node = selection.outcome, selection.outcome.path[-1]
     filled = sum(move.action == "fill" for move in outcome.moves)
     found = counted(len(outcome.path) - 1 - filled, "feature")
-    notify(
-        f"the search stopped with {found} ({outcome.stop}): {STOPS[outcome.stop]}."
-        + f" --fill added {filled}." * bool(filled)
-    )
+    more = f", and --fill added {filled}" if filled else ""
+    notify(f"the search stopped ({outcome.stop}): {STOPS[outcome.stop]}. It chose {found}{more}.")
     if validation is None:
         notify(
             f"training AUC {node.auc:.3f}, which overstates: there is no held-out AUC under --cv 0."

@@ -7,15 +7,20 @@ from typing import Any, TypeVar
 import numpy as np
 
 from minimaxroc.errors import DataError, UsageError
+from minimaxroc.feedback import listed, notify
 from minimaxroc.options.inputs import InputOptions
 from minimaxroc.parallel import Workers
+from minimaxroc.results import Array
 from minimaxroc.saved import MODEL_SCORE, Saved, SavedModel, SavedRule
-from minimaxroc.tables.categories import category_names
+from minimaxroc.tables.categories import level_codes, levels_of
 from minimaxroc.tables.reader import Contents, Reader, Rows
 from minimaxroc.tables.selection import Needs
 from minimaxroc.tables.table import Table
 
 AnyOptions = TypeVar("AnyOptions", bound=InputOptions)
+
+# Among a batch's keys: marks the rows that have none of a model's features.
+FEATURELESS = "featureless"
 
 
 def as_remembered(saved: Saved, options: AnyOptions, needs: Needs) -> tuple[AnyOptions, Needs]:
@@ -71,19 +76,29 @@ class ModelReader(Reader):
 
     def batches(self) -> Iterator[Rows]:
         for rows in super().batches():
-            columns = dict(zip(self._features, self._in_order(rows)))
-            yield replace(rows, scores=self._scorer.score(columns)[:, None])
+            features = {name: self._values(name, rows) for name in self._features}
+            scores, gaps = self._scorer.score(features), np.isnan(list(features.values()))
+            if self._options.missing == "error" and gaps.any():
+                name = self._features[gaps.any(axis=1).argmax()]
+                raise DataError(f'"{name}" has missing or new values, and --missing is error.')
+            if self._options.common_rows:
+                scores[gaps.any(axis=0)] = np.nan
+            keys = rows.keys | {FEATURELESS: np.asarray(gaps.all(axis=0))}
+            yield replace(rows, scores=scores[:, None], keys=keys)
 
-    def _in_order(self, rows: Rows) -> Iterator[np.ndarray]:
-        for name in self._features:
-            if name in self._scorer.model.levels:
-                values = category_names(self.categories[name], self._options.na)
-                yield self._scorer.level_codes(name, values)[rows.keys[name]]
-            else:
-                yield self.numbers_of(name, rows)
+    def _values(self, name: str, rows: Rows) -> Array:
+        levels = self._scorer.model.levels.get(name)
+        if levels is None:
+            return self.numbers_of(name, rows)
+        return np.asarray(level_codes(self.categories[name], levels)[rows.keys[name]])
 
     def finish(self) -> Contents:
         contents = super().finish()
+        for name, levels in self._scorer.model.levels.items():
+            known = set(map(str.casefold, levels))
+            found = levels_of(self.categories[name], self._options.na)
+            if new := [level for level in found if level.casefold() not in known]:
+                notify(f'warning: "{name}" has new values, taken as missing: {listed(new)}.')
         self._scorer.report()
         one = np.ones(1, bool)
         return replace(

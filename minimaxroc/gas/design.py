@@ -81,6 +81,7 @@ class Design:
         self.varies = np.empty(width, bool)
         self.rough = np.empty((width if rough else 0, len(self.rows)), np.float32)
         self._is_whole = np.array_equal(self.rows, np.arange(features.values.shape[1]))
+        self._usual_categories = _usual_categories(features, training)
         list(workers.map(self._measure, blocks_of(width, len(self.rows), BLOCK_CELLS)))
 
     def _raw(self, columns: Sequence[int] | Array | slice) -> Array:
@@ -90,7 +91,7 @@ class Design:
     def _measure(self, columns: slice) -> None:
         values, size = self._raw(columns), len(self.positive)
         if np.isnan(values).any():
-            self.scaling.median[columns] = median = medians(values[:, :size])
+            self.scaling.median[columns] = median = self._fills(columns, values)
             values = np.where(np.isnan(values), median[:, None], values)
         if self.features.trimmed:
             self.scaling.low[columns], self.scaling.high[columns] = low, high = _limits(
@@ -120,16 +121,33 @@ class Design:
 
     def full_scaling(self, columns: Sequence[int]) -> Scaling:
         """With a median for every column, as new rows may have gaps where these had none."""
-        median = medians(self._raw(columns)[:, : len(self.positive)])
-        return self.scaling.take(columns)._replace(median=median)
+        return self.scaling.take(columns)._replace(median=self._fills(columns, self._raw(columns)))
+
+    def _fills(self, columns: Sequence[int] | slice, values: Array) -> Array:
+        usual = self._usual_categories[columns]
+        return np.where(np.isnan(usual), medians(values[:, : len(self.positive)]), usual)
+
+
+def _usual_categories(features: Features, rows: Array) -> Array:
+    """The columns of each categorical feature's commonest category; NaN for other features."""
+    usual = np.full(len(features.values), np.nan)
+    for feature in np.flatnonzero(np.diff(features.starts) > 1).tolist():
+        columns = features.columns_of([feature])
+        values = features.values[columns][:, rows]
+        counts = np.nansum(values, axis=1)
+        first = np.count_nonzero(~np.isnan(values[0])) - counts.sum()
+        usual[columns] = np.arange(len(columns)) == np.argmax([first, *counts]) - 1
+    return usual
 
 
 def _limits(values: Array) -> tuple[Array, Array]:
     """Each row's mean and so many SDs either side, taken again once its outliers are pulled in."""
-    trimmed = values
+    trimmed, ends = values, (values.min(axis=1, keepdims=True), values.max(axis=1, keepdims=True))
+    # A yes or no has no outliers, however rare either is.
+    is_graded = ((values > ends[0]) & (values < ends[1])).any(axis=1)
     for _ in range(TRIM_ROUNDS):
         centre, spread = trimmed.mean(axis=1), trimmed.std(axis=1)
-        reach = np.where(spread > 0, TRIM_SDS * spread, np.inf)
+        reach = np.where(is_graded & (spread > 0), TRIM_SDS * spread, np.inf)
         trimmed = values.clip((centre - reach)[:, None], (centre + reach)[:, None])
     return centre - reach, centre + reach
 

@@ -73,7 +73,7 @@ class GasClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):  # type: ign
         if len(self.classes_) < 2:
             raise ValueError("y has one class, and two are needed.")
         problem = Problem(Features(np.ascontiguousarray(X.T), np.arange(X.shape[1] + 1)), options)
-        samples = Samples.of(codes == 1, None if groups is None else np.asarray(groups))
+        samples = Samples.of(codes == 1, None if groups is None else np.asarray(groups, str))
         with threadpool_limits(1, "blas"), thread_workers(self.threads) as workers:
             selection = select(LocalPool(problem, workers), samples, Stream((options.seed,)))
         self.panel_, self.stop_ = selection.panel(), selection.outcome.stop

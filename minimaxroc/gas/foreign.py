@@ -12,11 +12,16 @@ from minimaxroc.results import Array
 
 @dataclass(frozen=True)
 class ForeignPredictor:
+    """It knows only the columns that varied in training; with none, it has no classifier."""
+
     classifier: Any
+    varied: Array
 
     def scores(self, columns: Array) -> Array:
+        if not self.varied.any():
+            return np.zeros(columns.shape[1])
         # Each distinct row is scored once, so that equal rows tie exactly.
-        rows, places = np.unique(columns.T, axis=0, return_inverse=True)
+        rows, places = np.unique(columns[self.varied].T, axis=0, return_inverse=True)
         if hasattr(self.classifier, "decision_function"):
             scores = self.classifier.decision_function(rows)
         else:
@@ -42,11 +47,10 @@ class Foreign:
                 if k.endswith("random_state") and v is None
             ]
             classifier.set_params(**dict.fromkeys(unseeded, self.seed % 2**32))
-            fits.append(
-                ForeignPredictor(
-                    classifier.fit(columns[:, : len(positive)].T, positive.astype(int))
-                )
-            )
+            training = columns[:, : len(positive)]
+            if (varied := training.any(axis=1)).any():
+                classifier.fit(training[varied].T, positive.astype(int))
+            fits.append(ForeignPredictor(classifier, np.asarray(varied)))
             scores[index] = fits[-1].scores(columns)
         # Its loss is unknown, so equal candidates go by column order.
         return Trials(scores, np.zeros(len(candidates)), fits.__getitem__)

@@ -1,6 +1,6 @@
 """A panel as saved data, and scoring new rows with it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -66,59 +66,40 @@ class Scorer:
             (t.median, t.centre, t.scale, *(t.limits or (-np.inf, np.inf))) for t in model.terms
         ]
         self._scaling = Scaling(*np.array(terms).T)
-        self._moments = np.zeros((3, len(model.terms)))
-        self._rows = 0
-        self._unknown: dict[str, set[str]] = {}
-
-    def level_codes(self, feature: str, values: Sequence[str | None]) -> Array:
-        """Each value's place among the feature's levels; NaN if it is missing or new."""
-        known = {level.casefold(): code for code, level in enumerate(self.model.levels[feature])}
-        codes = np.array([np.nan if v is None else known.get(v.casefold(), np.nan) for v in values])
-        new = {value for value, code in zip(values, codes) if value is not None and np.isnan(code)}
-        self._unknown[feature] = new
-        return codes
+        self._totals = np.zeros((5, len(terms)))
 
     def score(self, features: Mapping[str, Array]) -> Array:
-        """From each feature's numbers or level codes. A row that has none of them has no score."""
+        """From each feature's numbers, or its places among its levels."""
 
         def column(term: saved.Term) -> Array:
             values = features[term.feature]
             if term.level is None:
                 return values
-            return np.where(
-                np.isnan(values),
-                np.nan,
-                values == self.model.levels[term.feature].index(term.level),
-            )
+            place = self.model.levels[term.feature].index(term.level)
+            return np.where(np.isnan(values), np.nan, values == place)
 
-        values = np.array([column(term) for term in self.model.terms])
-        present = ~np.isnan(values)
+        values, scaling = np.array([column(term) for term in self.model.terms]), self._scaling
+        gaps, beyond = (
+            np.isnan(values),
+            (values < scaling.low[:, None]) | (values > scaling.high[:, None]),
+        )
         with np.errstate(all="ignore"):
-            scaled = self._scaling.apply(values)
-            scores, seen = self._predictor.scores(scaled), np.where(present, scaled, 0)
-            self._moments += present.sum(axis=1), seen.sum(axis=1), np.vecdot(seen, seen)
-        self._rows += len(scores)
-        return np.where(present.any(axis=0), scores, np.nan)
+            scaled = scaling.apply(values)
+            seen = np.where(gaps, 0, scaled)
+            self._totals += [counts.sum(axis=1) for counts in (gaps, ~gaps, beyond, seen, seen**2)]
+            return self._predictor.scores(scaled)
 
     def report(self) -> None:
-        for feature, values in self._unknown.items():
-            if values:
-                notify(
-                    f'warning: "{feature}" has values that training lacked, taken as '
-                    f"missing: {listed(sorted(values))}."
-                )
-        rows, sums, squares = self._moments
+        gaps, rows, beyond, sums, squares = self._totals
         with np.errstate(all="ignore"):
             mean = sums / rows
             spread = np.sqrt(np.maximum(squares / rows - mean**2, 0))
             far = abs(mean) > FAR_MEAN * (1 + 1 / np.sqrt(rows))
-        far |= (rows >= LEAST_ROWS_FOR_SPREAD) & ((spread > FAR_SPREAD) | (spread < 1 / FAR_SPREAD))
-        if names := [
-            term.feature for term, off in zip(self.model.terms, far) if off and term.level is None
-        ]:
+        is_spread_off = (spread > FAR_SPREAD) | (spread < 1 / FAR_SPREAD)
+        far |= (is_spread_off & (rows >= LEAST_ROWS_FOR_SPREAD)) | (beyond > 2 + rows / 2)
+        terms = self.model.terms
+        if names := [term.feature for term, off in zip(terms, far) if off and term.level is None]:
             notify(f"warning: far off the training scale: {listed(names)}. Check the units.")
-        gaps = {
-            term.feature: self._rows - int(found) for term, found in zip(self.model.terms, rows)
-        }
-        if filled := [f"{name} ({count:,})" for name, count in gaps.items() if count]:
-            notify(f"missing values took the training median: {listed(filled)}.")
+        filled = {f"{term.feature} ({count:,.0f})": 0 for term, count in zip(terms, gaps) if count}
+        if filled:
+            notify(f"missing values were filled as in training: {listed(list(filled))}.")

@@ -1,8 +1,12 @@
 """A coded column as a covariate: numbers, or categories."""
 
+from collections.abc import Sequence
+
+import numpy as np
 import pyarrow as pa
 
-from minimaxroc.tables.cells import decoded, is_missing
+from minimaxroc.results import Array
+from minimaxroc.tables.cells import MISSING_TOKENS, decoded
 from minimaxroc.tables.keys import KeyIndex
 from minimaxroc.tables.table import classify
 
@@ -12,9 +16,14 @@ def is_numeric(index: KeyIndex) -> bool:
     return bool(numbers.sum() > words.sum())
 
 
-def category_names(index: KeyIndex, na: tuple[str, ...] = ()) -> list[str | None]:
-    """For each code; None where it means missing."""
-    cells = index.keys.cast(pa.binary())
-    return [
-        None if missing else name for name, missing in zip(decoded(cells), is_missing(cells, na))
-    ]
+def levels_of(index: KeyIndex, na: Sequence[str]) -> list[str]:
+    """The sorted categories, whatever their case. None is one, and so is - beside +."""
+    spelled = {value.casefold(): value for value in sorted(decoded(index.keys), reverse=True)}
+    missing = set(MISSING_TOKENS) - {"none", *["-"] * ("+" in spelled)}
+    return [spelled[key] for key in sorted(spelled.keys() - missing - set(map(str.casefold, na)))]
+
+
+def level_codes(index: KeyIndex, levels: Sequence[str]) -> Array:
+    """For each of the index's codes, its place among the levels, or NaN."""
+    places = {level.casefold(): place for place, level in enumerate(levels)}
+    return np.array([places.get(value.casefold(), np.nan) for value in decoded(index.keys)])

@@ -68,7 +68,7 @@ def select(
     def add_found(indices: Sequence[int]) -> None:
         is_text = (table.kinds.numbers == 0) & (table.kinds.words >= SURELY_TEXT)
         for index in indices:
-            if index in reserved or index in excluded:
+            if index in reserved or index in excluded or table.columns[index] in coded:
                 continue
             if is_text[index] or _is_id(table, index):
                 skipped.append(table.columns[index] or "(unnamed)")

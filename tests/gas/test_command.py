@@ -135,7 +135,8 @@ def test_a_saved_model_gives_the_training_runs_scores(tmp_path, options):
     applied = minimaxroc.apply(path, table)
     known = ~np.isnan(x[:, trained.selected_]).all(axis=1)
     wanted = trained.panel_.scores(x.T[trained.selected_])
-    assert list(applied["gas_score"][known]) == list(wanted[known])
+    assert list(applied["gas_score"]) == list(wanted)
+    assert list(applied["call"].notna()) == list(known)
     assert list(applied["call"][known] == 1) == list(trained.predict(x)[known])
     assert minimaxroc.apply(path, table[1:2])["gas_score"].item() == wanted[1]
 
@@ -179,3 +180,41 @@ def test_an_svm_that_cannot_converge_still_ends(cli):
     line = "gas-select scores.tsv --cv 0 --model svm --objective auc --kernel poly --cost 1e6"
     assert cli(f"{line} --degree 7").status == 0
     cli(f"{line} --degree 20 --gamma 1000").assert_fails(1, "--degree")
+
+
+@pytest.mark.parametrize("levels", [["None", "Mild", "Severe"], ["-", "+", "+"]])
+def test_none_and_minus_can_be_categories(cli, clinic, levels):
+    wanted = cli("gas-select clinic.csv -s marker --keep site -k 1 --cv 0").rows
+    clinic.replace(dict(zip(["north", "east", "west"], levels))).to_csv("renamed.csv", index=False)
+    outcome = cli("gas-select renamed.csv -s marker --keep site -k 1 --cv 0")
+    assert outcome.rows[0]["train_auc"] == pytest.approx(wanted[0]["train_auc"], abs=0.03)
+    assert "missing" not in outcome.err
+
+
+def test_a_missing_category_is_the_commonest(cli, clinic):
+    clinic.loc[:9, "site"] = "a rare one"
+    clinic.to_csv("clinic.csv", index=False)
+    assert cli("gas-select clinic.csv -s marker --keep site -k 1 --cv 0 --save m.json").status == 0
+    new = pd.DataFrame({"site": [None, clinic["site"].mode()[0]], "marker": 0.5})
+    assert minimaxroc.apply("m.json", new)["gas_score"].nunique() == 1
+    clinic.assign(site=clinic["site"].shift()).to_csv("gaps.csv", index=False)
+    cli("gas-select gaps.csv --keep site --missing error -x empty").assert_fails(1, "site")
+    assert cli("auc gaps.csv --using m.json --common-rows").row["missing"] == 1
+
+
+def test_stable_leaves_a_rare_yes_whole_and_sees_wrong_units(cli, clinic):
+    clinic.assign(carrier=(clinic.index < 5) * 1).to_csv("c.csv", index=False)
+    rows = cli(
+        "gas-select c.csv -s marker --keep carrier -k 1 --cv 0 --stable 2 --save m.json"
+    ).rows
+    scores = minimaxroc.apply("m.json", {"carrier": [0, 1], "marker": [0, 0]})["gas_score"]
+    assert scores[1] - scores[0] == pytest.approx(rows[0]["coefficient"])
+    clinic.assign(carrier=0, marker=clinic["marker"] * 1000)[:8].to_csv("c.csv", index=False)
+    assert "far off the training scale: marker" in cli("apply m.json c.csv").err
+
+
+def test_columns_of_one_name_go_by_position(cli, clinic):
+    clinic.rename(columns={"noise": "marker"}).to_csv("twice.csv", index=False)
+    rows = cli("gas-select twice.csv --keep @5 -s @4 -k 1 --cv 0").rows
+    assert rows[0]["train_auc"] < 0.6 < rows[1]["train_auc"]
+    cli("gas-select twice.csv -s @4 --save m.json").assert_fails(1, "two columns")

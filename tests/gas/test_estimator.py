@@ -1,4 +1,5 @@
 import pytest
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 from sklearn.naive_bayes import GaussianNB
@@ -46,3 +47,11 @@ def test_works_as_a_step_of_a_pipeline():
     x[:, 0] += 2 * y
     pipeline = make_pipeline(GasClassifier(2), GaussianNB())
     assert cross_val_score(pipeline, x, y, cv=3, scoring="roc_auc").mean() > 0.85
+
+
+def test_a_feature_may_be_constant_in_an_inner_fold():
+    x, y = plain.cohort("normal", 40, 5, 4)
+    x[:, 4] = 0
+    x[0, 4] = 1
+    fitted = GasClassifier(2, model=LinearDiscriminantAnalysis(), objective="cv-auc").fit(x, y)
+    assert fitted.selected_[0] != 4
