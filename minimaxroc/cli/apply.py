@@ -15,6 +15,7 @@ COMMAND = Command(
     argument="saved",
     columns={
         "gas_score": "For a model: its log-odds, or an SVM's decision value.",
-        "call": "1 or 0; NA with no score, unless the rule was saved with --missing worst.",
+        "call": "1 or 0. NA for a row with none of a model's features; or with no score, unless "
+        "the rule was saved with --missing worst.",
     },
 )

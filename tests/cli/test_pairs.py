@@ -26,9 +26,10 @@ VALUES = {
 }  # fmt: skip
 FLAGS = {"all", "log10", "mixed", "midpoint", "intervals", "hull", "corners", "transpose"}
 # A logarithm keeps the ranks, a report always has intervals, and a rule needs no sample sheet.
+# The two intervals of a difference part only where very few rows are misranked.
 NO_EFFECT = {
     "auc": ["--log10 "],
-    "compare": ["--log10 "],
+    "compare": ["--log10 ", "--ci delong"],
     "report": ["--intervals "],
     "apply": ["--labels truth.tsv"],
 }
