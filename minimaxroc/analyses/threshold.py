@@ -9,9 +9,8 @@ import pyarrow as pa
 from minimaxroc.analyses.job import Job
 from minimaxroc.analyses.study import Study, blanked, load_study, noted, refuse_backwards
 from minimaxroc.analyses.threshold_extras import Point, extra_columns
-from minimaxroc.engine.areas import AUC
 from minimaxroc.engine.criteria import CRITERIA, Best, Confusion, midpoint
-from minimaxroc.engine.game import Game, measure_crossing, minimax_accuracy
+from minimaxroc.engine.game import Game, crosses, measure_crossing, minimax_accuracy
 from minimaxroc.engine.rules import (
     COMPARISONS,
     Rule,
@@ -22,6 +21,7 @@ from minimaxroc.engine.rules import (
     following,
     grey_zone_rules,
 )
+from minimaxroc.engine.skimming import skim
 from minimaxroc.errors import DataError
 from minimaxroc.options.threshold import FixedCut, ThresholdOptions
 from minimaxroc.results import Array, Result
@@ -63,10 +63,10 @@ def with_direction_of_rules(options: ThresholdOptions) -> ThresholdOptions:
 def threshold_table(study: Study, options: ThresholdOptions) -> pa.Table:
     curves, game = study.curves, _game(options)
     rules = _rules(study, options, game)
-    areas, crossings, *measured = curves.scan(
-        AUC.measure, measure_crossing, *(rule.measure for rule, _ in rules)
+    interests = [crosses, *(rule.interest for rule, _ in rules)]
+    auc, (crossings, *measured) = skim(
+        curves, interests, measure_crossing, *(rule.measure for rule, _ in rules)
     )
-    auc = AUC.total(areas)
     refuse_backwards(study, auc)
     crossing = np.where(curves.defined, minimax_accuracy(crossings), np.nan)
     points = [

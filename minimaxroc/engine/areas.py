@@ -37,17 +37,15 @@ class Area:
 
 def _twice_concordant(cuts: Cuts) -> Array:
     # Whole numbers, so the sum is exact while it is under 2**53.
-    heights = np.empty(len(cuts))
-    heights[0] = 0
-    np.add(cuts.tp[1:], cuts.tp[:-1], out=heights[1:])
-    heights *= cuts.fp_gain
-    return cuts.sums(heights)
+    return cuts.sums(cuts.tp_steps.twice_midway * cuts.fp_steps.gain)
 
 
 def _precision_steps(cuts: Cuts) -> Array:
-    called = cuts.tp + cuts.fp
-    called[called == 0] = 1
-    return cuts.sums(cuts.tp_gain * (cuts.tp / called))
+    shares = cuts.tp_steps.reached + cuts.fp_steps.reached
+    shares += 1e-300  # Where nothing is called, nothing is gained either.
+    np.divide(cuts.tp_steps.reached, shares, out=shares)
+    shares *= cuts.tp_steps.gain
+    return cuts.sums(shares)
 
 
 def _precision_integral(cuts: Cuts) -> Array:

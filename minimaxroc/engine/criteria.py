@@ -1,14 +1,14 @@
 """What a cut can be best at, and the search for the best one."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from minimaxroc.engine.arrays import ratio
+from minimaxroc.engine.arrays import ratio, run_starts
 from minimaxroc.engine.cuts import Cuts
 from minimaxroc.results import Array
 
@@ -50,10 +50,14 @@ Formula = Callable[[Confusion], Any]
 
 @dataclass(frozen=True)
 class Criterion:
-    """Where `value` is not a ratio to maximise, `rank` is one that orders the cuts alike."""
+    """Where `value` is not a ratio to maximise, `rank` is one that orders the cuts alike.
+
+    It is monotone if neither a true positive more nor a false one fewer can lower the rank.
+    """
 
     value: Formula
     rank: Formula | None = None
+    is_monotone: bool = True
 
 
 def _or_zero(numerator: Array, denominator: Array) -> Array:
@@ -79,7 +83,7 @@ def _kappa(m: Confusion) -> Array:
 
 CRITERIA = {
     "minimax": Criterion(lambda m: np.minimum(m.se, m.sp)),
-    "equal": Criterion(lambda m: abs(m.se - m.sp), lambda m: -abs(m.se - m.sp)),
+    "equal": Criterion(lambda m: abs(m.se - m.sp), lambda m: -abs(m.se - m.sp), False),
     "youden": Criterion(lambda m: m.se + m.sp - 1),
     "closest": Criterion(lambda m: np.sqrt(_squared_distance(m)), lambda m: -_squared_distance(m)),
     "product": Criterion(lambda m: m.se * m.sp),
@@ -88,7 +92,7 @@ CRITERIA = {
     "mcc": Criterion(
         lambda m: np.sign(_agreement(m)) * np.sqrt(abs(signed_squared_mcc(m))), signed_squared_mcc
     ),
-    "kappa": Criterion(_kappa),
+    "kappa": Criterion(_kappa, is_monotone=False),
     "sensitivity": Criterion(lambda m: m.se),
     "specificity": Criterion(lambda m: m.sp),
     "ppv": Criterion(lambda m: ratio(m.tp, m.tp + m.fp)),
@@ -132,6 +136,16 @@ class Best:
             return cuts.take(_near_best(cuts, cuts.tpr - cuts.fpr)).first_of_each()
         return self._settle(cuts.where(~_dominated(cuts, ranks[contenders])))
 
+    def interest(self, first: Cuts, last: Cuts) -> Array:
+        """Which blocks could beat the best of the blocks' ends, if all their positives came first."""
+        if self.floors or not self.criterion.is_monotone:
+            return np.ones(len(first), bool)
+        starts = run_starts(last.segments)
+        reached = np.fmax.reduceat(self.ranks(last), starts).repeat(
+            np.diff(starts, append=len(last))
+        )
+        return np.asarray(~(self.ranks(replace(first, tp=last.tp)) < reached - 2 * NEAR))
+
     def _rank(self, table: Confusion) -> Any:
         return (self.criterion.rank or self.criterion.value)(table)
 
@@ -165,9 +179,13 @@ def _dominated(cuts: Cuts, ranks: Array) -> Array:
 
 @dataclass(frozen=True)
 class Loosest:
-    """The loosest cut that passes a test."""
+    """The loosest cut that passes a test. With `fails_for_good`, none passes after one that fails."""
 
     passes: Callable[[Cuts], Array]
+    fails_for_good: bool = False
+
+    def interest(self, first: Cuts, last: Cuts) -> Array:
+        return np.asarray((self.passes(first) & ~self.passes(last)) | (not self.fails_for_good))
 
     def __call__(self, cuts: Cuts) -> Cuts:
         passing = cuts.where(self.passes(cuts) & ~np.isnan(cuts.key)).without_repeats()

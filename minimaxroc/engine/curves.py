@@ -1,6 +1,6 @@
 """The ROC curves of a tally, built and measured a block at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -10,13 +10,13 @@ import numpy as np
 
 from minimaxroc.engine.arrays import range_sums, run_starts, segmented_keys
 from minimaxroc.engine.cuts import Cuts, accumulate, join
-from minimaxroc.engine.tally import ClassTally, Tally, split_points
+from minimaxroc.engine.tally import ClassTally, Entries, Tally, split_points
 from minimaxroc.parallel import SERIAL, Workers
 from minimaxroc.results import Array
 
 Outcome = TypeVar("Outcome")
 
-BLOCK_ROWS = 1 << 16
+BLOCK_ROWS = 1 << 17
 MOST_STEPS = 4096
 
 
@@ -28,7 +28,7 @@ class _Stretch(NamedTuple):
     before: Array
 
 
-class _Plan(NamedTuple):
+class Plan(NamedTuple):
     segments: Array
     positives: _Stretch
     negatives: _Stretch
@@ -73,7 +73,7 @@ class Curves:
 
     def map(self, measure: Callable[[Cuts], Outcome]) -> Iterator[Outcome]:
         """Measures each block, in order."""
-        return self.workers.map(lambda plan: measure(self._block(plan)), self._plans)
+        return self.workers.map(lambda plan: measure(self.block(plan)), self.plans)
 
     def scan(self, *measures: Callable[[Cuts], Any]) -> list[list[Any]]:
         """Each measure's outcomes, from one pass over the blocks."""
@@ -110,7 +110,7 @@ class Curves:
         return join(list(self.select(np.array([segment])).map(lambda cuts: cuts))).without_repeats()
 
     @cached_property
-    def _plans(self) -> list[_Plan]:
+    def plans(self) -> list[Plan]:
         """Blocks are cut by rank, so that sums don't depend on how the tally is stored."""
         sides = (self.tally.positives, self.tally.negatives)
         rows = self._rows(sides[0]) + self._rows(sides[1])
@@ -125,13 +125,13 @@ class Curves:
             else:
                 part, zeros = slice(first, last), np.zeros(last - first, np.int64)
                 stretches = [_Stretch(side.starts[part], side.ends[part], zeros) for side in sides]
-                plans.append(_Plan(np.arange(first, last), stretches[0], stretches[1]))
+                plans.append(Plan(np.arange(first, last), stretches[0], stretches[1]))
         return plans
 
     def _rows(self, side: ClassTally) -> Array:
         return side.ends - side.starts if self.tally.weighted else side.scored
 
-    def _plan_long_curve(self, segment: int) -> list[_Plan]:
+    def _plan_long_curve(self, segment: int) -> list[Plan]:
         sides = (self.tally.positives, self.tally.negatives)
         points = list(split_points(np.concatenate([self._pivots(side, segment) for side in sides])))
         edges = [
@@ -150,7 +150,7 @@ class Curves:
             if not filled:
                 continue
             stretches = [_Stretch(r[:1], r[1:], np.array([n])) for r, n in zip(ranges, before)]
-            plans.append(_Plan(np.array([segment]), stretches[0], stretches[1], key, closes=False))
+            plans.append(Plan(np.array([segment]), stretches[0], stretches[1], key, closes=False))
             key = max(side.scores[b - 1] if lower else -side.scores[a] for side, a, b in filled)
             before = [
                 total + _amount(side, a, b, lower)
@@ -174,7 +174,7 @@ class Curves:
             passed = reached[-1]
         return np.concatenate(pivots)
 
-    def _block(self, plan: _Plan) -> Cuts:
+    def block(self, plan: Plan) -> Cuts:
         lower = self.lower[plan.segments]
         positives, negatives = parts = [
             side.read(stretch.starts, stretch.ends, ~lower, fold=True)
@@ -183,22 +183,15 @@ class Curves:
                 (self.tally.negatives, plan.negatives),
             )
         ]
-        keys = np.concatenate([positives.scores, negatives.scores])
-        # Each class is already in order, so the stable sort is a single merge.
-        if len(lower) == 1:
-            order = (keys if lower[0] else np.negative(keys, out=keys)).argsort(kind="stable")
-        else:
-            pieces = np.concatenate([np.repeat(np.arange(len(lower)), p.sizes) for p in parts])
-            keys *= np.where(lower, 1.0, -1.0)[pieces]
-            order = segmented_keys(keys, pieces).argsort(kind="stable")
         counts = None
         if positives.counts is not None or negatives.counts is not None:
-            counts = np.concatenate([part.filled_counts() for part in parts])[order]
-        sizes = positives.sizes + negatives.sizes
-        cuts = accumulate(keys.take(order), order < len(positives.scores), counts, sizes)
+            counts = [part.filled_counts() for part in parts]
+        cuts = accumulate(
+            *_merged(positives, negatives, counts, lower), positives.sizes + negatives.sizes
+        )
         return self._placed(cuts, plan)
 
-    def _placed(self, cuts: Cuts, plan: _Plan) -> Cuts:
+    def _placed(self, cuts: Cuts, plan: Plan) -> Cuts:
         """Moves freshly counted pieces to their place on their curves."""
         totals = self.positives[plan.segments], self.negatives[plan.segments]
         cuts.key[0] = plan.key_before
@@ -241,6 +234,33 @@ class Curves:
             name: np.insert(getattr(cuts, name), at, values) for name, values in added.items()
         }
         return replace(cuts, starts=cuts.starts + at.searchsorted(cuts.starts, "right"), **columns)
+
+
+def _merged(
+    positives: Entries, negatives: Entries, counts: list[Array] | None, lower: Array
+) -> tuple[Array, Array, Array | None]:
+    """The keys of both classes in order, which of them are positives, and any counts."""
+    parts, signs = (positives, negatives), np.where(lower, 1.0, -1.0)
+    # Pieces that are all alike, as a matrix's are, can be rows that are sorted apart.
+    rows = 1 if np.ptp(positives.sizes) or np.ptp(negatives.sizes) else len(lower)
+
+    def side_by_side(pair: Sequence[Array]) -> Array:
+        return np.hstack([values.reshape(rows, len(values) // rows) for values in pair])
+
+    keys = sortable = side_by_side([part.scores for part in parts])
+    if rows == len(lower):
+        keys *= signs[:, None]
+    else:
+        pieces = np.concatenate([np.repeat(np.arange(len(lower)), part.sizes) for part in parts])
+        keys *= signs[pieces]
+        sortable = segmented_keys(keys[0], pieces)[None]
+    # Each class is already in order, so the stable sort is a single merge.
+    order = sortable.argsort(axis=1, kind="stable")
+    positive = (order < len(positives.scores) // rows).ravel()
+    if rows > 1:
+        order += np.arange(rows)[:, None] * keys.shape[1]
+    order = order.ravel()
+    return keys.take(order), positive, None if counts is None else side_by_side(counts).take(order)
 
 
 def _amount(side: ClassTally, start: int, end: int, lower: bool) -> Any:

@@ -3,11 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from minimaxroc.engine.arrays import ratio, run_starts, running_sums, starts_of
 from minimaxroc.results import Array
+
+
+class Steps(NamedTuple):
+    """A class's count at each cut, what the step to it added, and twice the count halfway along
+    that step. Whole numbers stay exact in these doubles, and are converted only once."""
+
+    reached: Array
+    gain: Array
+    twice_midway: Array
 
 
 @dataclass(frozen=True)
@@ -49,6 +59,21 @@ class Cuts:
     @cached_property
     def fp_gain(self) -> Array:
         return self.gains(self.fp)
+
+    @cached_property
+    def tp_steps(self) -> "Steps":
+        return self._steps(self.tp)
+
+    @cached_property
+    def fp_steps(self) -> "Steps":
+        return self._steps(self.fp)
+
+    def _steps(self, counts: Array) -> "Steps":
+        reached = counts.astype(np.float64, copy=False)
+        doubled = np.empty(len(self))
+        doubled[:1] = 0
+        np.add(reached[1:], reached[:-1], out=doubled[1:])
+        return Steps(reached, self.gains(reached), doubled)
 
     @cached_property
     def tpr(self) -> Array:
@@ -138,35 +163,46 @@ def join(blocks: Sequence[Cuts]) -> Cuts:
 
 def accumulate(keys: Array, positive: Array, counts: Array | None, sizes: Array) -> Cuts:
     """Whole curves from rows that are sorted by key within each segment, NaN last."""
-    ends = np.cumsum(sizes)
+    ends, segments = np.cumsum(sizes), np.arange(len(sizes))
     closes = np.empty(len(keys), bool)
     np.not_equal(keys[1:], keys[:-1], out=closes[:-1])
     if np.isnan(keys[ends[sizes > 0] - 1]).any():
         closes &= ~np.isnan(keys)
     closes[ends[sizes > 0] - 1] = True
-    at = np.flatnonzero(closes)
-    starts = at.searchsorted(ends - sizes)
-    pick = slice(None) if len(at) == len(keys) else at
+    last_rows = np.flatnonzero(closes)
+    openings = last_rows.searchsorted(ends - sizes)
+    # How many rows each cut has passed. A curve opens where the one before it ended.
+    passed, starts = np.insert(last_rows, openings, ends - sizes - 1), openings + segments
+    key = keys.take(passed, mode="clip") if len(keys) else np.empty(len(passed))
+    key[starts] = -np.inf
+    passed += 1
+    lengths = np.diff(starts, append=len(key))
 
-    def opened(values: Array, first: float) -> Array:
-        return np.insert(values, starts, first)
+    def running(amounts: Array) -> Array:
+        if amounts.dtype.kind == "f":
+            sums = np.append(0, running_sums(amounts, sizes)).take(passed)
+            sums[starts] = 0
+            return sums
+        sums = np.empty(len(amounts) + 1, np.int64)
+        sums[0], sums[1:] = 0, amounts
+        return from_each_start(np.cumsum(sums, out=sums).take(passed))
+
+    def from_each_start(sums: Array) -> Array:
+        if len(sizes) > 1:
+            sums -= sums[starts].repeat(lengths)
+        return sums
 
     squares = []
     if counts is None:
-        tp = running_sums(positive, sizes)[pick]
-        fp = at + 1 - tp
-        if len(sizes) > 1:
-            fp -= np.repeat(ends - sizes, np.diff(starts, append=len(at)))
+        tp = running(positive)
+        fp = np.subtract(from_each_start(passed), tp, out=passed)
     else:
         by_class = [counts * positive, counts * ~positive]
-        tp, fp = (running_sums(added, sizes)[pick] for added in by_class)
+        tp, fp = map(running, by_class)
         if counts.dtype.kind == "f":
-            firsts = np.append(0, at + 1)[:-1]
-            squares = [opened(np.add.reduceat(added**2, firsts), 0) for added in by_class]
-    key, tp, fp = opened(keys[pick], -np.inf), opened(tp, 0), opened(fp, 0)
-    segments = np.arange(len(sizes))
-    starts = starts + segments
-    lasts = np.append(starts[1:], len(key)) - 1
+            firsts = np.append(0, last_rows + 1)[:-1]
+            squares = [np.insert(np.add.reduceat(c**2, firsts), openings, 0) for c in by_class]
+    lasts = starts + lengths - 1
     return Cuts(key, tp, fp, segments, starts, tp[lasts], fp[lasts], *squares)
 
 

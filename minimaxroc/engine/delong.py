@@ -12,6 +12,9 @@ from minimaxroc.engine.cuts import Cuts
 from minimaxroc.engine.inference import normal_quantile, two_sided_p
 from minimaxroc.results import Array
 
+# A difference this small beside its terms is their rounding.
+CANCELLED = 1e-14
+
 
 @dataclass(frozen=True)
 class Spread:
@@ -26,24 +29,37 @@ class Spread:
 def placements(cuts: Cuts) -> tuple[Array, Array]:
     """For a positive at each cut, the share of negatives that it beats; for a negative, the share
     of positives that beat it. Ties count a half."""
-    beaten = 1 - ratio(cuts.fp - cuts.fp_gain / 2, cuts.spread(cuts.negatives))
-    return beaten, ratio(cuts.tp - cuts.tp_gain / 2, cuts.spread(cuts.positives))
+    beaten = 1 - ratio(cuts.fp_steps.twice_midway, cuts.spread(2 * cuts.negatives))
+    return beaten, ratio(cuts.tp_steps.twice_midway, cuts.spread(2 * cuts.positives))
 
 
 def measure_spread(cuts: Cuts) -> Array:
-    """Each piece's moments about its own mean, which can be pooled without cancellation."""
-    moments = [cuts.segments, cuts.positives, cuts.negatives]
-    sides = (cuts.tp_squares, cuts.tp_gain), (cuts.fp_squares, cuts.fp_gain)
-    for placement, (squares, gain) in zip(placements(cuts), sides):
-        weights = gain if squares is None else squares
-        total = cuts.sums(weights)
-        mean = cuts.sums(weights * placement) / np.where(total > 0, total, 1)
-        placement -= cuts.spread(mean)
-        moments += [total, mean, cuts.sums(weights * placement * placement)]
-    everyone = cuts.spread(cuts.positives + cuts.negatives)
-    tied = cuts.tp_gain + cuts.fp_gain
-    midrank = ratio(cuts.tp + cuts.fp - tied / 2, everyone) - 0.5
-    return np.stack([*moments, cuts.sums(tied * midrank * midrank)])
+    """For each class in each piece: the weight, mean and scatter of its placements."""
+    moments, tp, fp = [cuts.segments, cuts.positives, cuts.negatives], cuts.tp_steps, cuts.fp_steps
+    lasts = cuts.starts + cuts.sizes - 1
+    for own, squares, other, others in (
+        (tp, cuts.tp_squares, fp, cuts.negatives),
+        (fp, cuts.fp_squares, tp, cuts.positives),
+    ):
+        weight = (
+            own.reached[lasts] - own.reached[cuts.starts] if squares is None else cuts.sums(squares)
+        )
+        terms = (own.gain if squares is None else squares) * other.twice_midway
+        first, second = (
+            cuts.sums(terms),
+            cuts.sums(np.multiply(terms, other.twice_midway, out=terms)),
+        )
+        mean = first / np.where(weight > 0, weight, 1)
+        scatter = np.where(second - mean * first > CANCELLED * second, second - mean * first, 0)
+        ahead = ratio(mean, 2 * others)
+        moments += [weight, 1 - ahead if own is tp else ahead, ratio(scatter, (2.0 * others) ** 2)]
+    # Summed, tied x before x after is (N^3 - the sum of tied^3) / 3, with nothing to cancel.
+    called, terms = tp.reached + fp.reached, tp.gain + fp.gain
+    terms *= called
+    terms[1:] *= called[:-1]
+    return np.stack(
+        [*moments, ratio(cuts.sums(terms), (2.0 * (cuts.positives + cuts.negatives)) ** 2)]
+    )
 
 
 def total_spread(measured: Sequence[Array], auc: Array) -> Spread:
@@ -97,13 +113,13 @@ def newcombe_interval(
     """Newcombe's method 5: the two roots of (auc - t)^2 = z^2 variance(t), by bisection."""
     scale = ratio(normal_quantile(confidence) ** 2, positives * negatives)
     others = (positives + negatives) / 2 - 1
-    inside = np.stack([auc, auc])
-    outside = np.stack([np.zeros_like(auc), np.ones_like(auc)])
+    inside, step = np.stack([auc, auc]), np.stack([-auc, 1 - auc])
     for _ in range(54):
-        t = (inside + outside) / 2
-        allowed = scale * t * (1 - t) * (1 + others * ((1 - t) / (2 - t) + t / (1 + t)))
-        covered = (auc - t) ** 2 <= allowed
-        inside, outside = np.where(covered, t, inside), np.where(covered, outside, t)
+        step /= 2
+        t = inside + step
+        rest = 1 - t
+        allowed = scale * t * rest * (1 + others * (rest / (1 + rest) + t / (1 + t)))
+        inside += step * ((auc - t) ** 2 <= allowed)
     return inside[0], inside[1]
 
 

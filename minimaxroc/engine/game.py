@@ -17,16 +17,23 @@ Ends = tuple[Fraction, Fraction]
 
 def measure_crossing(cuts: Cuts) -> Array:
     """The best min(se, sp) on each piece, its points joined by straight lines, up to se = sp."""
-    short = (cuts.tpr + cuts.fpr < 1) & ~np.isnan(cuts.key)
-    passed = np.add.reduceat(short, cuts.starts, dtype=np.int64)
+    passed = np.add.reduceat(_is_short(cuts), cuts.starts, dtype=np.int64)
     before = cuts.starts + np.maximum(passed - 1, 0)
     after = np.minimum(before + 1, cuts.starts + cuts.sizes - 1)
     tp, tn = cuts.tp[before] * 1.0, cuts.negatives - cuts.fp[before] * 1.0
     rise, run = cuts.tp[after] - tp, cuts.fp[after] - cuts.fp[before] * 1.0
     crossing = ratio(rise * tn + run * tp, rise * cuts.negatives + run * cuts.positives)
-    crosses = (after > before) & ~np.isnan(cuts.key[after])
-    value = np.where(crosses, crossing, ratio(tp, cuts.positives))
+    is_met = (after > before) & ~np.isnan(cuts.key[after])
+    value = np.where(is_met, crossing, ratio(tp, cuts.positives))
     return np.stack([cuts.segments, np.where(passed > 0, value, np.nan)])
+
+
+def crosses(first: Cuts, last: Cuts) -> Array:
+    return np.asarray(_is_short(first) & ~_is_short(last))
+
+
+def _is_short(cuts: Cuts) -> Array:
+    return np.asarray((cuts.tpr + cuts.fpr < 1) & ~np.isnan(cuts.key))
 
 
 def minimax_accuracy(measured: Sequence[Array]) -> Array:

@@ -38,6 +38,13 @@ class Rule:
     def measure(self, cuts: Cuts) -> list[Cuts]:
         return [chooser(cuts) for chooser in self.choosers]
 
+    def interest(self, first: Cuts, last: Cuts) -> Array:
+        """Which blocks, given their first and last cuts, could hold this rule's choice."""
+        wanted = np.zeros(len(first), bool)
+        for chooser in self.choosers:
+            wanted |= chooser.interest(first, last) if isinstance(chooser, Best | Loosest) else True
+        return wanted
+
     def total(self, measured: Sequence[list[Cuts]], positives: Array, negatives: Array) -> Cuts:
         finalists = map(join, zip(*measured))
         choices = (chooser(cuts) for chooser, cuts in zip(self.choosers, finalists))
@@ -55,7 +62,7 @@ def fixed_rule(name: str, keys: Array, *, strict: bool, value: Callable[[Cuts], 
         limit = cuts.spread(keys[cuts.segments])
         return np.asarray((cuts.key < limit if strict else cuts.key <= limit) | (cuts.called == 0))
 
-    return Rule(name, (Loosest(passes),), value)
+    return Rule(name, (Loosest(passes, fails_for_good=True),), value)
 
 
 def fdr_rule(most: Fraction) -> Rule:

@@ -40,6 +40,8 @@ def slices(data: Array, starts: Array, ends: Array) -> pa.Array:
     """The cells data[start:end], which must ascend."""
     if not len(starts):
         return pa.array([], pa.binary())
+    if ends[0] - starts[0] == 1 and (ends - starts == 1).all():
+        return from_buffers(np.arange(len(starts) + 1, dtype=np.int32), data.take(starts))
     # Every second cell of this array is the gap between two that are wanted.
     offsets = np.empty(2 * len(starts), np.int32)
     offsets[0::2], offsets[1::2] = starts, ends
@@ -82,7 +84,13 @@ def lowered(cells: pa.Array) -> pa.Array:
 
 
 def flags(booleans: pa.Array) -> Array:
-    return np.asarray(booleans.to_numpy(zero_copy_only=False))
+    if booleans.null_count or not len(booleans):
+        return np.asarray(booleans.to_numpy(zero_copy_only=False))
+    bits = np.frombuffer(booleans.buffers()[1], np.uint8)[booleans.offset // 8 :]
+    skipped = booleans.offset % 8
+    return np.unpackbits(bits, count=skipped + len(booleans), bitorder="little")[skipped:].view(
+        bool
+    )
 
 
 def matches(cells: pa.Array, pattern: str) -> Array:
@@ -120,8 +128,10 @@ def _encode_pair(cells: pa.Array) -> Coded | None:
         values = data[offsets[0] : offsets[-1]]
         if len(values) != len(cells) or (offsets[1:] == offsets[:-1]).any():
             return None
-    elif pa.types.is_boolean(cells.type) or pa.types.is_integer(cells.type):
-        values = cells.to_numpy(zero_copy_only=False)
+    elif pa.types.is_boolean(cells.type):
+        values = flags(cells)
+    elif pa.types.is_integer(cells.type):
+        values = cells.to_numpy()
     else:
         return None
     differs = values != values[0]

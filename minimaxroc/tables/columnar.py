@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from minimaxroc.tables.numbers import NumberStyle
 from minimaxroc.tables.table import Chunk, Kinds, Table, check_width, classify
 
 CHUNK_CELLS = 1 << 18
+MOST_GROUP_CELLS = 1 << 21
 LEAST_CHUNK_ROWS = 4096
 SAMPLE_ROWS = 200
 
@@ -88,21 +90,51 @@ class ParquetTable(ColumnarTable):
     def __init__(self, name: str, file: pa.NativeFile, options: TableOptions) -> None:
         from pyarrow.parquet import ParquetFile
 
+        settings = {"buffer_size": 1 << 20, "pre_buffer": False, "page_checksum_verification": True}
         with readable(name):
-            self._file = ParquetFile(
-                file, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True
-            )
+            self._file = ParquetFile(file, **settings)
+        # A reader is for one thread.
+        self._new_reader = partial(ParquetFile, file, metadata=self._file.metadata, **settings)
         super().__init__(name, self._file.schema_arrow, options)
         self.empty = not self._file.metadata.num_rows
 
+    def chunks(self, wanted: Sequence[int]) -> Iterator[Callable[[], Chunk]]:
+        """Row groups of a fair size are each decoded by a worker; others are streamed."""
+        wanted, metadata = sorted(set(wanted)) or [0], self._file.metadata
+        sizes = [metadata.row_group(group).num_rows for group in range(metadata.num_row_groups)]
+        if (
+            not sizes
+            or min(sizes) < 1
+            or not LEAST_CHUNK_ROWS <= max(sizes) <= MOST_GROUP_CELLS // len(wanted)
+        ):
+            yield from super().chunks(wanted)
+            return
+
+        def load(group: int, first_row: int) -> Chunk:
+            batches = list(self._read(self._new_reader(), wanted, sizes[group], [group]))
+            columns = [
+                parts[0] if len(parts) == 1 else pa.concat_arrays(parts) for parts in zip(*batches)
+            ]
+            return ArrowChunk(
+                self, dict(zip(wanted, columns)), first_row, sum(len(batch[0]) for batch in batches)
+            )
+
+        for group, first_row in enumerate(accumulate(sizes[:-1], initial=0)):
+            yield partial(load, group, first_row)
+
     def _batches(self, wanted: list[int], rows: int) -> Iterator[Sequence[pa.Array]]:
+        return self._read(self._file, wanted, rows, None)
+
+    def _read(
+        self, file: Any, wanted: list[int], rows: int, groups: list[int] | None
+    ) -> Iterator[Sequence[pa.Array]]:
         # Parquet picks columns by name, and reads a dot as a path into a nested one.
         names = [self.columns[index] for index in wanted]
         by_name = len(set(self.columns)) == len(self.columns) and not any("." in n for n in names)
         stored = [self._order[index] for index in wanted]
         with readable(self.name):
-            for batch in self._file.iter_batches(
-                rows, columns=names if by_name else None, use_threads=False
+            for batch in file.iter_batches(
+                rows, groups, names if by_name else None, use_threads=False
             ):
                 yield batch.select(names if by_name else stored).columns
 
@@ -162,8 +194,13 @@ def _array(label: str, values: Any) -> pa.Array:
     dimensions = 1 if isinstance(values, list | tuple) else np.ndim(values)
     if dimensions != 1:
         raise DataError(f'column "{label}" must have one dimension, not {dimensions}.')
-    if getattr(values, "dtype", None) == np.float64 and not np.ma.isMaskedArray(values):
+    # Arrow would look at each of these values in turn.
+    kind = None if np.ma.isMaskedArray(values) else getattr(values, "dtype", None)
+    if isinstance(kind, np.dtype) and kind == np.float64:
         return pa.array(np.asarray(values))
+    if isinstance(kind, np.dtype) and kind == np.bool_:
+        bits = pa.py_buffer(np.packbits(values, bitorder="little"))
+        return pa.Array.from_buffers(pa.bool_(), len(values), [None, bits])
     try:
         return pa.array(values, from_pandas=True)
     except (pa.ArrowException, TypeError, OverflowError):

@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
 from fnmatch import translate
 from functools import cached_property
+from itertools import compress, count
 
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import listed
@@ -32,24 +32,24 @@ class Columns:
         self.table_name, self.names = table_name, names
 
     @cached_property
-    def _exact(self) -> dict[str, list[int]]:
-        return _positions(self.names)
+    def _exact(self) -> "_Places":
+        return _Places(self.names)
 
     @cached_property
-    def _plain(self) -> dict[str, list[int]]:
-        return _positions(map(plain, self.names))
+    def _plain(self) -> "_Places":
+        return _Places(list(map(plain, self.names)))
 
     def every(self, name: str) -> list[int]:
         """The columns of this name: exactly, else by position, else ignoring case and spaces."""
-        if found := self._exact.get(name):
+        if found := self._exact.of(name):
             return found
         if re.fullmatch(r"@[1-9]\d{0,7}", name):
             return [int(name[1:]) - 1] if int(name[1:]) <= len(self.names) else []
-        return self._plain.get(plain(name), [])
+        return self._plain.of(plain(name))
 
     def find(self, name: str) -> int | None:
         found = self.every(name)
-        if not found and "evalue" in self._exact and plain(name) in SYNONYMS:
+        if not found and self._exact.of("evalue") and plain(name) in SYNONYMS:
             found = self.every(SYNONYMS[plain(name)])
         if len(found) > 1:
             places = " or ".join(f"@{index + 1}" for index in found[:4])
@@ -65,6 +65,11 @@ class Columns:
             raise self.unknown(name)
         return found
 
+    def ids(self) -> set[int]:
+        """Those that name the rows. An unnamed column does only if it is the first."""
+        found = compress(count(), map(_ID_NAME.fullmatch, self._plain.names))
+        return {index for index in found if self.names[index] or index == 0}
+
     def glob(self, pattern: str) -> list[int]:
         for flags in (re.NOFLAG, re.IGNORECASE) if re.search(r"[*?\[]", pattern) else ():
             matcher = re.compile(translate(pattern), flags)
@@ -79,8 +84,8 @@ class Columns:
     def unknown(self, name: str) -> DataError:
         from difflib import get_close_matches
 
-        close = get_close_matches(plain(name), list(self._plain)[:100_000], 1)
-        guess = f' Did you mean "{self.names[self._plain[close[0]][0]]}"?' if close else ""
+        close = get_close_matches(plain(name), self._plain.names[:100_000], 1)
+        guess = f' Did you mean "{self.names[self._plain.of(close[0])[0]]}"?' if close else ""
         return DataError(f'{self.table_name} has no column "{name}".{guess} {self.listing()}')
 
     def listing(self) -> str:
@@ -92,8 +97,18 @@ class Columns:
         return f"{text} If the separator is wrong, give --sep." if len(self.names) == 1 else text
 
 
-def _positions(names: Iterable[str]) -> dict[str, list[int]]:
-    positions = defaultdict(list)
-    for index, name in enumerate(names):
-        positions[name].append(index)
-    return dict(positions)
+class _Places:
+    def __init__(self, names: list[str]) -> None:
+        self.names, self._last = names, dict(zip(names, range(len(names))))
+
+    @cached_property
+    def _earlier(self) -> dict[str, list[int]]:
+        earlier = defaultdict(list)
+        if len(self._last) < len(self.names):
+            for index, name in enumerate(self.names):
+                if index != self._last[name]:
+                    earlier[name].append(index)
+        return earlier
+
+    def of(self, name: str) -> list[int]:
+        return [*self._earlier.get(name, ()), self._last[name]] if name in self._last else []

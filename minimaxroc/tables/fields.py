@@ -31,10 +31,10 @@ class Fields:
     padded: bool
     quoted: bool
 
-    def cells(self, fields: Array, through: Array | None = None) -> pa.Array:
+    def cells(self, fields: Array | slice, through: Array | None = None) -> pa.Array:
         """The text of ascending fields, unpadded and unquoted; or from each through a later one."""
-        ends = self.ends.take(fields if through is None else through)
-        starts, ends, quoted = self._bare(self.starts.take(fields), ends)
+        ends = self.ends[fields if through is None else through]
+        starts, ends, quoted = self._bare(self.starts[fields], ends)
         cells = slices(self.data, starts, ends)
         if quoted is not None and QUOTE in np.frombuffer(cells.buffers()[2], np.uint8):
             cells = pc.if_else(quoted, pc.replace_substring(cells, '""', '"'), cells)
@@ -91,12 +91,15 @@ def split(name: str, block: bytes, length: int, separator: str, width: int = 0) 
         stops = stops[np.diff(stops, prepend=0) > 0]
     else:
         marks = data == NEWLINE
+        lines = np.count_nonzero(marks)
         marks |= data == ord(separator)
         ends = np.flatnonzero(marks)
         starts = np.empty_like(ends)
         starts[:1] = 0
         np.add(ends[:-1], 1, out=starts[1:])
-        stops = np.flatnonzero(data.take(ends) == NEWLINE)
+        stops = np.arange(len(ends) // lines - 1, len(ends), len(ends) // lines)
+        if len(stops) != lines or (data.take(ends[stops[0] :: stops[0] + 1]) != NEWLINE).any():
+            stops = np.flatnonzero(data.take(ends) == NEWLINE)
         if block.find(b"\r", 0, length) >= 0:
             ends[stops] -= data.take(ends[stops] - 1) == RETURN
         stops += 1

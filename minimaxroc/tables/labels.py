@@ -42,6 +42,10 @@ class Verdicts:
         return cls(np.concatenate(codes), [value for value, _ in known], sides)
 
     def classes(self) -> Array:
+        if len(self.sides) == 2 and self.codes.dtype == np.uint8:
+            return np.asarray(
+                self.codes.view(np.int8) * (self.sides[1] - self.sides[0]) + self.sides[0]
+            )
         return self.sides.take(self.codes)
 
     def is_labelled(self) -> Array:

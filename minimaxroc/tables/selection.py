@@ -10,7 +10,7 @@ from minimaxroc.errors import DataError
 from minimaxroc.feedback import listed, notify
 from minimaxroc.options.inputs import InputOptions
 from minimaxroc.results import Array
-from minimaxroc.tables.columns import Columns, is_id_name
+from minimaxroc.tables.columns import Columns
 from minimaxroc.tables.table import Table
 
 # This many words and no number at the top of a column make it text without reading on.
@@ -67,10 +67,11 @@ def select(
 
     def add_found(indices: Sequence[int]) -> None:
         is_text = (table.kinds.numbers == 0) & (table.kinds.words >= SURELY_TEXT)
+        unusable = {*np.flatnonzero(is_text).tolist(), *columns.ids()}
         for index in indices:
             if index in reserved or index in excluded or table.columns[index] in coded:
                 continue
-            if is_text[index] or _is_id(table, index):
+            if index in unusable:
                 skipped.append(table.columns[index] or "(unnamed)")
             else:
                 chosen.setdefault(index, True)
@@ -114,17 +115,12 @@ def lower_scores(columns: Columns, scores: Array, options: InputOptions) -> Arra
     return lower
 
 
-def _is_id(table: Table, index: int) -> bool:
-    name = table.columns[index]
-    return is_id_name(name) and (bool(name) or index == 0)
-
-
 def _only_score(table: Table, columns: Columns, taken: Collection[int]) -> int:
     named = columns.find("score") if columns.every("score") else None
     if named is not None and named not in taken:
         return named
     numeric = np.flatnonzero(table.kinds.numeric).tolist()
-    numeric = [index for index in numeric if index not in taken and not _is_id(table, index)]
+    numeric = sorted(set(numeric) - set(taken) - columns.ids())
     if len(numeric) == 1:
         return int(numeric[0])
     if not numeric:

@@ -12,7 +12,7 @@ import pyarrow as pa
 from minimaxroc.errors import DataError
 from minimaxroc.tables.fields import NEWLINE, RETURN
 
-BLOCK_BYTES = 1 << 20
+BLOCK_BYTES = 1 << 21
 MAX_LINE_BYTES = 64 << 20
 # How far back from a block's end a quoted field with line breaks may have begun.
 QUOTED_REACH = 1 << 17

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -114,7 +114,7 @@ class Table(ABC):
         return TALLY_KEY in (self.metadata or {})
 
     @abstractmethod
-    def chunks(self, wanted: Sequence[int]) -> Iterator[Callable[[], Chunk]]:
+    def chunks(self, wanted: Sequence[int]) -> Iterable[Callable[[], Chunk]]:
         """Tasks that each load a chunk with the wanted columns, on any thread. One pass only."""
 
     def lasting_chunks(self) -> list[Callable[[], Chunk]]:

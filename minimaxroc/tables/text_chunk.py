@@ -37,7 +37,9 @@ class TextChunk(Chunk):
         if is_data is not None:
             self._firsts, self._widths = self._firsts[is_data], self._widths[is_data]
         self.length = len(self._firsts)
-        if (self._widths != self._width).any():
+        is_ragged = (self._widths != self._width).any()
+        self._is_grid = is_data is None and not is_ragged
+        if is_ragged:
             self._check_widths(
                 np.arange(self.length) if is_data is None else np.flatnonzero(is_data)
             )
@@ -160,6 +162,8 @@ class TextChunk(Chunk):
                 return self._rest_of_line(rows)
             if self._layout.separator != "\t":
                 raise self._ragged(int(self._overrun.argmax()))
+        if rows is None and self._is_grid:
+            return self._fields.cells(slice(column, None, self._width))
         return self._fields.cells((self._firsts if rows is None else self._firsts[rows]) + column)
 
     def _rest_of_line(self, rows: Array | None) -> pa.Array:

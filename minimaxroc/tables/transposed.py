@@ -4,7 +4,7 @@ The file is passed over twice, first for the features' names, so that only numbe
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -67,8 +67,9 @@ class TransposedTable(Table, Chunk):
         self._first_columns = np.cumsum(sizes)
         self.kinds = Kinds(*np.concatenate(kinds, axis=1))
 
-    def chunks(self, wanted: Sequence[int]) -> Iterator[Callable[[], Chunk]]:
-        yield lambda: self
+    def chunks(self, wanted: Sequence[int]) -> list[Callable[[], Chunk]]:
+        # A list of one is run on the calling thread, which leaves every worker for `numbers`.
+        return [lambda: self]
 
     def _locate(self, column: int) -> tuple[Chunk, int]:
         part = int(self._first_columns.searchsorted(column, "right")) - 1
