@@ -137,6 +137,8 @@ def _coded_features(
 def _features(numbers: Array, coded: list[Array], workers: Workers) -> Features:
     size, width = numbers.shape
     starts = np.append(np.arange(width), width + np.cumsum([0, *map(len, coded)]))
+    if not coded and numbers.flags.f_contiguous:
+        return Features(numbers.T, starts)
     check_fits(8 * int(starts[-1]) * size, "The matrix of features")
     values = np.empty((starts[-1], size))
 

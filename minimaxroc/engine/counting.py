@@ -42,6 +42,10 @@ class _Pile:
 
     def extend(self, values: Array, rows: Array, most: int) -> None:
         needed = self.length + len(rows)
+        if self.buffer is None and values.flags.f_contiguous and not values.flags.c_contiguous:
+            # A transposed matrix is already laid out score by score, as the sort wants it.
+            self.buffer, self.length = values.T.take(rows, axis=1).T, needed
+            return
         if self.buffer is None or needed > len(self.buffer):
             capacity = max(needed, min(needed * GROWTH, most), self.length * 2)
             grown = np.empty((capacity, *values.shape[1:]), values.dtype)

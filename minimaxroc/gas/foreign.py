@@ -34,6 +34,7 @@ class Foreign:
     classifier: Any
     seed: int
     block_cells: int = 1 << 10
+    screen: None = None
 
     def fit(
         self, base: Array, candidates: Array, positive: Array, start: Predictor | None

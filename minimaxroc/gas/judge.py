@@ -8,10 +8,8 @@ import numpy as np
 
 from minimaxroc.engine.resampling import Stream
 from minimaxroc.errors import DataError
-from minimaxroc.gas import screen
 from minimaxroc.gas.design import Design, Features, blocks_of
 from minimaxroc.gas.folds import Samples
-from minimaxroc.gas.logistic import Logistic
 from minimaxroc.gas.model import LinearPredictor, Model, Predictor, Trials, null_predictor
 from minimaxroc.gas.objectives import Objective, auc_of
 from minimaxroc.parallel import Workers
@@ -59,7 +57,7 @@ class Judge:
             workers,
         )
         is_large = len(features.values) * len(samples.rows) >= LEAST_SCREENED_CELLS
-        self._screens = isinstance(model, Logistic) and objective.ceiling is not None and is_large
+        self._screens = is_large and None not in (model.screen, objective.ceiling)
         folds = samples.folds(INNER_FOLDS, stream.branch("inner")) if objective.held_out else []
         if objective.held_out and not folds:
             raise DataError(
@@ -131,7 +129,10 @@ class Judge:
         candidates, ceilings = candidates[hopeful], ceilings[hopeful]
         merits, losses = np.full(len(candidates), -np.inf), np.empty(len(candidates))
         unbounded = int(np.count_nonzero(ceilings == np.inf))
-        fitted, batch = 0, max(2, FIRST_BATCH_CELLS // len(self.design.rows))
+        fitted, batch = (
+            0,
+            max(2, min(FIRST_BATCH_CELLS, 2 * self.model.block_cells) // len(self.design.rows)),
+        )
         while True:
             best = merits.max(initial=-np.inf)
             needed = int(np.count_nonzero(ceilings >= best - near))
@@ -190,11 +191,9 @@ class Judge:
     def _column_ceilings(self, node: Node, index: int) -> Array:
         design, parent = self._designs[index], node.predictors[index]
         ceiling = self.objective.ceiling
-        assert isinstance(self.model, Logistic) and isinstance(parent, LinearPredictor) and ceiling
+        assert self.model.screen and isinstance(parent, LinearPredictor) and ceiling
         labels, rows = np.append(design.positive, design.held_positive), self._judged_rows(design)
-        rough = screen.Screen(
-            self.model, design.scaled(node.columns), parent, labels, len(design.positive)
-        )
+        rough = self.model.screen(design.scaled(node.columns), parent, labels, len(design.positive))
 
         def of_block(columns: slice) -> Array:
             block = design.rough[columns]
@@ -205,7 +204,11 @@ class Judge:
             ceilings[bounded] = ceiling(scores[:, rows], labels[rows], len(node.columns) + 2)
             return ceilings
 
-        blocks = blocks_of(len(design.rough), len(design.rows), screen.BLOCK_CELLS)
+        blocks = blocks_of(
+            len(design.rough),
+            len(design.rows),
+            rough.block_cells,
+        )
         return np.concatenate(list(self._workers.map(of_block, blocks)))
 
     def _fitter(self, node: Node, index: int, base: Sequence[int]) -> Callable[[Array], Trials]:

@@ -25,7 +25,22 @@ class Trials(NamedTuple):
     predictor: Callable[[int], Predictor]
 
 
+class Screen(Protocol):
+    block_cells: int
+
+    def flattering_scores(self, candidates: Array) -> tuple[Array, Array]:
+        """Which candidates could be bounded, and scores at least as good as their exact ones."""
+
+
+# From the parent's columns and fit, every row's class, and how many rows are trained on.
+ScreenMaker = Callable[[Array, "LinearPredictor", Array, int], Screen]
+
+
 class Model(Protocol):
+    @property
+    def screen(self) -> ScreenMaker | None:
+        """A quick way to bound what `fit` would find, if the model has one."""
+
     @property
     def block_cells(self) -> int:
         """How much to give one thread at a time."""

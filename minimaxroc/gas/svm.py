@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +11,8 @@ from sklearn.svm import _libsvm
 
 from minimaxroc.errors import DataError
 from minimaxroc.gas.kernels import Kernel, KernelPredictor
-from minimaxroc.gas.model import Predictor, Trials, linear_trials, signs_of
+from minimaxroc.gas.model import Predictor, ScreenMaker, Trials, linear_trials, signs_of
+from minimaxroc.gas.svm_screen import SvmScreen
 from minimaxroc.results import Array
 
 # A fit that has not converged by then is used as it stands.
@@ -25,7 +27,11 @@ _libsvm.set_verbosity_wrap(0)
 class Svm:
     kernel: Kernel
     cost: float
-    block_cells: int = 1 << 13
+    block_cells: int = 1 << 11
+
+    @property
+    def screen(self) -> ScreenMaker | None:
+        return partial(SvmScreen, self.cost) if self.kernel.name == "linear" else None
 
     def fit(
         self, base: Array, candidates: Array, positive: Array, start: Predictor | None

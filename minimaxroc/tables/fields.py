@@ -33,8 +33,17 @@ class Fields:
 
     def cells(self, fields: Array | slice, through: Array | None = None) -> pa.Array:
         """The text of ascending fields, unpadded and unquoted; or from each through a later one."""
-        ends = self.ends[fields if through is None else through]
-        starts, ends, quoted = self._bare(self.starts[fields], ends)
+        return self._text(self.starts[fields], self.ends[fields if through is None else through])
+
+    def rectangle(self, width: int, columns: slice) -> pa.Array:
+        """Some columns' cells row by row, where every line is this wide."""
+        starts, ends = (
+            at.reshape(-1, width)[:, columns].ravel() for at in (self.starts, self.ends)
+        )
+        return self._text(starts, ends)
+
+    def _text(self, starts: Array, ends: Array) -> pa.Array:
+        starts, ends, quoted = self._bare(starts, ends)
         cells = slices(self.data, starts, ends)
         if quoted is not None and QUOTE in np.frombuffer(cells.buffers()[2], np.uint8):
             cells = pc.if_else(quoted, pc.replace_substring(cells, '""', '"'), cells)

@@ -83,6 +83,13 @@ class Sample:
     def text(self, row: int) -> list[str]:
         return decoded(self.fields.line(row))
 
+    def names_in(self, row: int, hints: Hints) -> int:
+        cells = self.fields.line(row)
+        # A wide matrix's numbers need no closer look, unless a name is one, as Entrez IDs are.
+        if not any(name[:1].isdigit() for name in hints.names):
+            cells = cells.filter(~self.is_number[self.fields.firsts[row] :][: len(cells)])
+        return hints.count_in(decoded(cells))
+
     def column(self, column: int, rows: list[int]) -> list[str]:
         rows = [row for row in rows if self.widths[row] > column]
         return decoded(self.fields.cells(self.fields.firsts[rows] + column))

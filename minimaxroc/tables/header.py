@@ -59,7 +59,7 @@ def _top_row(sample: Sample, hints: Hints) -> int:
     def merit(row: int) -> tuple[int, bool, bool]:
         # R leaves a header one field short.
         fits = abs(sample.widths[row] - sample.width) <= 1
-        return hints.count_in(sample.text(row)), fits, sample.filled[row] >= usual_cells - 1
+        return sample.names_in(row, hints), fits, sample.filled[row] >= usual_cells - 1
 
     candidates = _possible_tops(sample, usual_cells, hints) or sample.rows[:1]
     return candidates[0] if len(candidates) == 1 else max(candidates, key=merit)
@@ -76,7 +76,7 @@ def _possible_tops(sample: Sample, usual_cells: int, hints: Hints) -> list[int]:
         numbers = sample.kinds([row], sample.width).numbers[numeric].sum()
         is_wide = sample.widths[row] >= max(needed, usual_cells // 2) - 1
         is_full = sample.filled[row] >= min(usual_cells, 2) or numbers > 0
-        names = hints.count_in(sample.text(row))
+        names = sample.names_in(row, hints)
         if names > 1 or (is_wide and (is_full or names)):
             found.append(row)
         is_mostly_numbers = 2 * numbers > numeric.sum() and sample.widths[row] >= needed

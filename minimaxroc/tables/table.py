@@ -117,9 +117,9 @@ class Table(ABC):
     def chunks(self, wanted: Sequence[int]) -> Iterable[Callable[[], Chunk]]:
         """Tasks that each load a chunk with the wanted columns, on any thread. One pass only."""
 
-    def lasting_chunks(self) -> list[Callable[[], Chunk]]:
+    def lasting_chunks(self) -> Iterable[Callable[[], Chunk]]:
         """Tasks that can be run again, and hold little memory meanwhile."""
-        return list(self.chunks(range(len(self.columns))))
+        return self.chunks(range(len(self.columns)))
 
     def number_style(self, transforms: Transforms) -> NumberStyle:
         if transforms.multi and self.style.decimal == "," and not self.style.grouped:

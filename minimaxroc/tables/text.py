@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
 from itertools import chain
@@ -133,7 +133,7 @@ class TextTable(Table):
     def chunks(self, wanted: Sequence[int]) -> Iterator[Callable[[], Chunk]]:
         return (partial(TextChunk, self, self.layout, block) for block in self._data_blocks())
 
-    def lasting_chunks(self) -> list[Callable[[], Chunk]]:
+    def lasting_chunks(self) -> Iterable[Callable[[], Chunk]]:
         from minimaxroc.tables.spill import SpillFile
 
         spill = self._cleanup.enter_context(SpillFile())
@@ -145,7 +145,7 @@ class TextTable(Table):
                 self, self.layout, block._replace(data=data.read(0, len(data)))
             )
 
-        return list(map(stored, self._data_blocks()))
+        return map(stored, self._data_blocks())
 
 
 def _is_enough(lines: int, size: int) -> bool:

@@ -190,7 +190,11 @@ class TextChunk(Chunk):
         lower: Array | bool = False
         if how.transforms.multi == "extreme" and how.lower is not None:
             lower = np.broadcast_to(how.lower, shape)[:, order].ravel()
-        cells = self._fields.cells((firsts[:, None] + columns[order]).ravel())
+        first, last = columns[order[0]], columns[order[-1]]
+        if self._is_grid and last - first + 1 == len(columns) and len(firsts) == self.length:
+            cells = self._fields.rectangle(self._width, slice(first, last + 1))
+        else:
+            cells = self._fields.cells((firsts[:, None] + columns[order]).ravel())
         numbers = to_numbers(cells, self.table.number_style(how.transforms), lower).reshape(*shape)
         if (order[1:] > order[:-1]).all():
             return numbers

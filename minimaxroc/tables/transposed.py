@@ -29,7 +29,8 @@ class TransposedTable(Table, Chunk):
     def __init__(self, source: Table, workers: Workers) -> None:
         self.name, self.style, self.empty, self.table = source.name, source.style, False, self
         self.is_sheet = source.is_sheet
-        self._workers, self._parts = workers, source.lasting_chunks()
+        self._workers = workers
+        self._parts: list[Callable[[], Chunk]] = []
         if source.kinds.numeric[0] and not is_id_name(source.columns[0]):
             self.doubtful_corner = source.columns[0]
         is_sample = ~source.kinds.text
@@ -45,9 +46,9 @@ class TransposedTable(Table, Chunk):
             notify(f"{self.name}: not taken as samples: {listed(skipped)}.")
         self._ids = pa.array([source.columns[index] for index in self._samples], pa.binary())
         self.length, self.left_out = len(self._samples), Counter()
-        self._survey()
+        self._survey(source)
 
-    def _survey(self) -> None:
+    def _survey(self, source: Table) -> None:
         def look(load: Callable[[], Chunk]) -> tuple[list[str], Array, Counter[str]]:
             chunk = load()
             values, flaws = chunk.numbers(self._samples[:SAMPLED_COLUMNS], None)
@@ -56,8 +57,12 @@ class TransposedTable(Table, Chunk):
             numbers = (~np.isnan(values) | (flaws > 0)) & ~words
             return decoded(chunk.cells(0)), np.stack([numbers.sum(1), words.sum(1)]), chunk.left_out
 
+        def kept(load: Callable[[], Chunk]) -> Callable[[], Chunk]:
+            self._parts.append(load)
+            return load
+
         self.columns, sizes, kinds = [ID_COLUMN], [1], [np.array([[0], [self.length]])]
-        for names, found, left_out in self._workers.map(look, self._parts):
+        for names, found, left_out in self._workers.map(look, map(kept, source.lasting_chunks())):
             self.columns += names
             check_width(f"{self.name}, transposed,", len(self.columns))
             sizes.append(len(names))
@@ -102,14 +107,14 @@ class TransposedTable(Table, Chunk):
         order = np.argsort(columns, kind="stable")
         edges = columns[order].searchsorted(self._first_columns)
         lower = np.broadcast_to(False if how.lower is None else how.lower, len(columns))
-        values, flaws = np.empty((len(samples), len(columns))), None
+        values, flaws = np.empty((len(samples), len(columns)), order="F"), None
 
         def convert(part: int) -> tuple[Array, Array | None]:
             here = order[edges[part] : edges[part + 1]]
             features = columns[here] - self._first_columns[part]
             turned = Conversion(how.transforms, lower[here, None])
             found = self._parts[part]().numbers(samples, features, turned)
-            values[:, here] = found.values.T
+            values.T[here] = found.values
             return here, found.flaws
 
         for here, found in self._workers.map(convert, np.flatnonzero(np.diff(edges)).tolist()):

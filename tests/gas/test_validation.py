@@ -4,8 +4,9 @@ import pytest
 
 import minimaxroc
 from minimaxroc.engine.resampling import Stream
-from minimaxroc.gas import design, problem, screen
+from minimaxroc.gas import design, problem
 from minimaxroc.gas.folds import Samples
+from minimaxroc.gas.logistic_screen import LogisticScreen
 from minimaxroc.gas.problem import LocalPool, Problem
 from minimaxroc.gas.selection import Fold, try_fold
 from minimaxroc.options.gas import SearchOptions
@@ -109,7 +110,7 @@ def test_stable_finds_features_that_outliers_hide():
 
 @pytest.mark.parametrize("options", [{}, {"stable": 3}])
 def test_threads_change_nothing(monkeypatch, options):
-    monkeypatch.setattr(screen, "BLOCK_CELLS", 5000)
+    monkeypatch.setattr(LogisticScreen, "block_cells", 5000)
     monkeypatch.setattr(design, "BLOCK_CELLS", 5000)
     monkeypatch.setattr(problem, "LEAST_SHARED_CELLS", 0)
     table = plain.frame(*plain.cohort("genotype", 100, 500, 3))

@@ -10,11 +10,9 @@ loses even so is never fitted exactly.
 
 import numpy as np
 
-from minimaxroc.gas.logistic import Logistic
 from minimaxroc.gas.model import LinearPredictor, signs_of
 from minimaxroc.results import Array
 
-BLOCK_CELLS = 1 << 18
 MOST_STEPS = 8
 # An allowance for single precision, some thirty times its rounding.
 ROUNDING = 2e-6
@@ -23,16 +21,18 @@ ROUNDING = 2e-6
 WANTED_ERROR = 2.0
 
 
-class Screen:
+class LogisticScreen:
     """In the basis used here, the parent's Hessian is the identity. Scores are halved, for tanh."""
 
+    block_cells = 1 << 19
+
     def __init__(
-        self, model: Logistic, base: Array, parent: LinearPredictor, labels: Array, size: int
+        self, ridge: float, base: Array, parent: LinearPredictor, labels: Array, size: int
     ) -> None:
         """`labels` are of all rows, of which the first `size` are trained on."""
         columns = np.vstack([np.ones(base.shape[1]), base])
         weights = np.append(parent.intercept, parent.coefficients)
-        signs, penalties = signs_of(labels), model.penalties(len(base) + 1)
+        signs, penalties = signs_of(labels), np.append(0, np.full(len(base) + 1, ridge))
         leaning = np.tanh(weights @ columns[:, :size] / 2)
         curvature = (1 - leaning**2) / 4
         hessian = (columns[:, :size] * curvature) @ columns[:, :size].T + np.diag(
@@ -63,7 +63,6 @@ class Screen:
         ) = rough
 
     def flattering_scores(self, candidates: Array) -> tuple[Array, Array]:
-        """Which candidates could be bounded, and scores at least as good as their exact ones."""
         with np.errstate(all="ignore"):
             bounded, halves, errors = self._descend(candidates)
         halves += halves
