@@ -95,7 +95,9 @@ FEATURES: dict[str, Callable[[int], str]] = {
         for name in ("chi2", "aic", "cv-auc")
     },
     "gas-select --stable 60 -k 5": _gas("--stable 60 -k 5"),
-    "gas-select, RBF kernel, 200 x 50": _gas("--cv 0 -k 3 --model svm --kernel rbf", columns=50),
+    "gas-select, RBF kernel, 200 x 200": _gas(
+        "--cv 0 -k 3 --model svm --kernel rbf --max-backtracks 0", columns=200
+    ),
 }
 
 

@@ -43,7 +43,7 @@ SERIAL = Workers()
 @contextmanager
 def thread_workers(threads: int | None) -> Iterator[Workers]:
     count = threads or _default_threads()
-    # glibc returns freed blocks to the system, to be faulted in again, until it has freed a larger one.
+    # Until it has freed a larger block, glibc hands each of ours back, to be faulted in again.
     bytes(30 << 20)
     if count == 1:
         yield SERIAL

@@ -10,13 +10,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from minimaxroc.engine import counting, curves, merging, paired, resampling, tally
+from minimaxroc.engine import counting, curves, cuts, merging, paired, resampling, tally
 from tests.reference import Row, classes
 
 SCORES = ["a", "b", "c"]
 _EDGES = [-math.inf, math.inf, 0.0, -0.0, 5e-324, 1.0, math.nextafter(1, 2), 1e300, -3.5]
 _BLOCK_SIZES = [
     (curves, "BLOCK_ROWS", 4),
+    (cuts, "BLOCK_CUTS", 5),
     (tally, "LONG_TIE", 2),
     (merging, "PIECE_ENTRIES", 8),
     (merging, "LEAST_STRIDE", 2),

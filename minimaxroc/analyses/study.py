@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from minimaxroc.saved import Saved
 
 # What resampling holds for each cut of a curve.
-BYTES_A_CUT = 96
+BYTES_A_CUT = 128
 
 
 @dataclass(frozen=True)

@@ -137,7 +137,7 @@ class Best:
         return self._settle(cuts.where(~_dominated(cuts, ranks[contenders])))
 
     def interest(self, first: Cuts, last: Cuts) -> Array:
-        """Which blocks could beat the best of the blocks' ends, if all their positives came first."""
+        """Which blocks could beat the best of the blocks' ends, if their positives came first."""
         if self.floors or not self.criterion.is_monotone:
             return np.ones(len(first), bool)
         starts = run_starts(last.segments)
@@ -179,7 +179,7 @@ def _dominated(cuts: Cuts, ranks: Array) -> Array:
 
 @dataclass(frozen=True)
 class Loosest:
-    """The loosest cut that passes a test. With `fails_for_good`, none passes after one that fails."""
+    """The loosest cut that passes a test. With `fails_for_good`, none passes after a failure."""
 
     passes: Callable[[Cuts], Array]
     fails_for_good: bool = False

@@ -107,7 +107,10 @@ class Curves:
         return replace(self, last_positives=nothing, last_negatives=nothing)
 
     def whole(self, segment: int) -> Cuts:
-        return join(list(self.select(np.array([segment])).map(lambda cuts: cuts))).without_repeats()
+        first, *rest = self.select(np.array([segment])).map(lambda cuts: cuts.part(0))
+        curve = join([first, *(cuts.part(1) for cuts in rest)])
+        # Only a weight that is lost in rounding can make a cut that adds nothing.
+        return curve.without_repeats() if curve.weighted else curve
 
     @cached_property
     def plans(self) -> list[Plan]:

@@ -85,7 +85,7 @@ def _rival_keys(sample: Sample, best: Best, confidence: float) -> Array:
         replace(chosen, fp=chosen.fp + (chosen.negatives - chosen.fp) * mistaken),
     )
     least = np.fmin.reduce([best.ranks(cuts)[0] for cuts in (chosen, *worse)])
-    return np.asarray(curve.key[best.ranks(curve) >= least])
+    return np.concatenate([cuts.key[best.ranks(cuts) >= least] for cuts in curve.blocks()])
 
 
 def _displaced_keys(sample: Sample, rule: Rule, confidence: float) -> Array:
@@ -123,7 +123,6 @@ def cross_validated(
     while batch := list(islice(held_out, max(1, BATCH_CELLS // len(sample.curve)))):
         held = [(side, np.stack(counts)) for side, counts in zip(sample.units, zip(*batch))]
         training = sample.recount([side.weighed(side.counts - counts) for side, counts in held])
-        test = sample.recount([side.weighed(counts) for side, counts in held])
         chosen = rule.choose(training)
         keys = chosen.key
         if np.isnan(keys).any():
@@ -132,7 +131,10 @@ def cross_validated(
         if at_midpoint:
             keys = midpoint(keys, following(chosen).choose(training).key)
         place = np.where(chosen.called > 0, sample.curve.key.searchsorted(keys, "right") - 1, 0)
+        del training
+        test = sample.recount([side.weighed(counts) for side, counts in held])
         at = test.starts + place
         totals += np.sum([test.tp[at], test.positives, test.fp[at], test.negatives], axis=1)
+        del test
     tp, positives, fp, negatives = totals.tolist()
     return tp / positives, (negatives - fp) / negatives

@@ -10,6 +10,8 @@ import numpy as np
 from minimaxroc.engine.arrays import ratio, run_starts, running_sums, starts_of
 from minimaxroc.results import Array
 
+BLOCK_CUTS = 1 << 16
+
 
 class Steps(NamedTuple):
     """A class's count at each cut, what the step to it added, and twice the count halfway along
@@ -140,6 +142,19 @@ class Cuts:
         key[self.segments], tp[self.segments], fp[self.segments] = self.key, self.tp, self.fp
         return single_cuts(key, tp, fp, positives, negatives)
 
+    def part(self, start: int, end: int | None = None) -> "Cuts":
+        """Some consecutive cuts of a single piece, without a copy."""
+        key, tp, fp = (values[start:end] for values in (self.key, self.tp, self.fp))
+        return Cuts(key, tp, fp, self.segments, self.starts, self.positives, self.negatives)
+
+    def blocks(self) -> list["Cuts"]:
+        """A long single piece as several that each fit the cache; anything else as it is."""
+        if len(self.starts) > 1:
+            return [self]
+        return [
+            self.part(at, at + BLOCK_CUTS + 1) for at in range(0, max(len(self) - 1, 1), BLOCK_CUTS)
+        ]
+
     def split(self) -> list["Cuts"]:
         return [self.take(np.arange(a, a + size)) for a, size in zip(self.starts, self.sizes)]
 
@@ -220,7 +235,7 @@ def repeated(curve: Cuts, tp: Array, fp: Array) -> Cuts:
     copies = np.arange(len(tp))
     return replace(
         curve,
-        key=np.tile(curve.key, len(tp)),
+        key=np.tile(curve.key, len(tp)) if len(tp) > 1 else curve.key,
         tp=tp.ravel(),
         fp=fp.ravel(),
         segments=copies,

@@ -119,8 +119,7 @@ class Sample:
         curve = curves.whole(segment)
         if curves.tally.weighted:
             return cls._of_weighted(curves, segment, curve)
-        a, b = (Units(gain[gain > 0]) for gain in (curve.tp_gain, curve.fp_gain))
-        c, d = (Ranking(np.cumsum(gain > 0)) for gain in (curve.tp_gain, curve.fp_gain))
+        (a, c), (b, d) = (_counted_units(running) for running in (curve.tp, curve.fp))
         return cls(curve, (a, b), (c, d))
 
     @classmethod
@@ -163,6 +162,14 @@ class Sample:
         needed[1:-1] = ~(flat[1:-1] & flat[2:])
         a, b = (Ranking(ranking.reached[needed], ranking.order) for ranking in self.rankings)
         return Sample(self.curve.where(needed), self.units, (a, b))
+
+
+def _counted_units(running: Array) -> tuple[Units, Ranking]:
+    """A unit for each cut that adds to a class."""
+    adds = np.append(False, running[1:] > running[:-1])
+    if np.count_nonzero(adds) == running[-1]:
+        return Units(np.broadcast_to(np.int64(1), running[-1])), Ranking(running)
+    return Units(np.diff(running[adds], prepend=0)), Ranking(np.cumsum(adds))
 
 
 def ranking_of(keys: Array, curve: Cuts) -> Ranking:

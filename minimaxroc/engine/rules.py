@@ -33,6 +33,8 @@ class Rule:
 
     def choose(self, whole_curves: Cuts) -> Cuts:
         totals = whole_curves.positives, whole_curves.negatives
+        if len(blocks := whole_curves.blocks()) > 1:
+            return self.total(list(map(self.measure, blocks)), *totals)
         return self.settle(*(chooser(whole_curves).one_each(*totals) for chooser in self.choosers))
 
     def measure(self, cuts: Cuts) -> list[Cuts]:

@@ -65,7 +65,7 @@ def _loss(shared: SharedColumns, weights: Array, margins: Array) -> Array:
 
 
 def _descend(shared: SharedColumns, weights: Array, own: Array) -> None:
-    """Moves the weights, which all start alike and so share their first margins, to their optima."""
+    """Moves the weights, which all start alike, to their optima."""
     active: Array = np.arange(len(own))
     margins = weights[:1, :-1] @ shared.values
     for _ in range(MOST_STEPS):

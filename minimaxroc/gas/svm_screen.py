@@ -60,7 +60,7 @@ class SvmScreen:
             reserve = cost - force
             gap = np.vecdot(force, surplus) + np.vecdot(reserve, shortfall)
             unbalanced = shared.pull(weights[active], force, own)
-            # The best intercept is within a few times the largest score, which the last term allows for.
+            # The last term allows for the best intercept, which is among the scores.
             gaps[active] = (
                 gap
                 + np.vecdot(unbalanced, unbalanced) / 2

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from minimaxroc.results import Array
 from minimaxroc.tables.cells import MISSING_TOKENS, decoded
-from minimaxroc.tables.keys import KeyIndex
+from minimaxroc.tables.key_index import KeyIndex
 from minimaxroc.tables.table import classify
 
 

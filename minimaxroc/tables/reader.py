@@ -20,7 +20,8 @@ from minimaxroc.tables.cells import decoded
 from minimaxroc.tables.classes import MOST_UNNAMED_VALUES, NEGATIVE, POSITIVE
 from minimaxroc.tables.columns import plain
 from minimaxroc.tables.extraction import Extract, Extractor
-from minimaxroc.tables.keys import Groups, KeyIndex
+from minimaxroc.tables.key_index import KeyIndex
+from minimaxroc.tables.keys import Groups
 from minimaxroc.tables.labels import LABEL_NAMES
 from minimaxroc.tables.numbers import to_numbers, way_out
 from minimaxroc.tables.roster import Roster, read_id_lists, read_labels

@@ -22,7 +22,8 @@ from minimaxroc.tables.columnar import from_memory
 from minimaxroc.tables.columns import Columns, plain
 from minimaxroc.tables.conditions import meeting
 from minimaxroc.tables.head import Hints
-from minimaxroc.tables.keys import JOINER, KeyIndex, composite
+from minimaxroc.tables.key_index import KeyIndex
+from minimaxroc.tables.keys import JOINER, composite
 from minimaxroc.tables.labels import FILTERED, LabelColumn, Verdicts
 from minimaxroc.tables.sources import open_bytes, open_table, source_name, table_of
 from minimaxroc.tables.table import Chunk, Table
@@ -212,9 +213,10 @@ def _distinct(
     rows = np.flatnonzero(~is_no_id(keys))
     if not len(rows):
         raise DataError(f"{name} has no ID in its ID column; name another with --id.")
-    rows = rows[np.argsort(verdicts.classes()[rows] <= UNUSED, kind="stable")]
+    if (is_unused := verdicts.classes()[rows] <= UNUSED).any():
+        rows = np.append(rows[~is_unused], rows[is_unused])
     index = KeyIndex()
-    codes = index.add(keys.take(rows))
+    codes = index.add(keys if len(rows) == len(keys) and not is_unused.any() else keys.take(rows))
     first = np.empty(len(index), np.int64)
     first[codes[::-1]] = rows[::-1]
     repeats = np.flatnonzero((rows != first[codes]) & verdicts.is_labelled()[rows])

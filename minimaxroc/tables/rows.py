@@ -9,7 +9,7 @@ from minimaxroc.engine.arrays import run_starts, stable_order, starts_of
 from minimaxroc.errors import DataError
 from minimaxroc.results import Array
 from minimaxroc.tables.cells import is_missing
-from minimaxroc.tables.keys import KeyIndex
+from minimaxroc.tables.key_index import KeyIndex
 from minimaxroc.tables.memory import check_fits
 from minimaxroc.tables.reader import BEST, GROUP, Contents, Reader, Rows
 

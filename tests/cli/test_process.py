@@ -146,9 +146,9 @@ def test_a_terminal_is_spared_parquet(folder, line):
 def test_progress_shows_on_a_terminal_and_gives_the_cursor_back(folder, stopped):
     terminal = Terminal()
     with started("apply rule.json -t 1 -o out.tsv", stderr=terminal.device) as process:
-        process.stdin.write(HEADER + ROWS * 3)
+        process.stdin.write(HEADER + ROWS * 6)
         time.sleep(0.6)  # longer than a bar waits before it appears
-        process.stdin.write(ROWS * 3)
+        process.stdin.write(ROWS * 6)
         process.terminate() if stopped else process.stdin.close()
         screen = terminal.screen()
         assert process.wait(PATIENCE) == (143 if stopped else 0)

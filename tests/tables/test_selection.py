@@ -1,10 +1,7 @@
 """Which columns and rows are used."""
 
-import numpy as np
-import pyarrow as pa
 import pytest
 
-from minimaxroc.tables import keys
 from tests.tables.reading import CLEAN, read, refusal, table
 
 WIDE = table("id,SIFT_score,cadd_score,note,1005,label\n", "{n},{s},2,text,3,{y}\n")
@@ -117,12 +114,3 @@ def test_groups_sort_by_value_then_name_and_near_twins_are_pointed_out(cli, fold
     outcome = cli("auc f --by chr")
     assert [row["chr"] for row in outcome.rows] == [2, 10, "X", "x"]
     assert "differ only in case: X, x" in outcome.err
-
-
-def test_keys_that_share_a_fingerprint_stay_apart(monkeypatch):
-    honest = keys._fingerprints
-    monkeypatch.setattr(keys, "_fingerprints", lambda k, salt: honest(k, salt) * np.uint64(salt))
-    index = keys.KeyIndex()
-    assert index.add(pa.array([b"a"])).tolist() == [0]
-    assert index.find(pa.array([b"b"])).tolist() == [-1]
-    assert index.add(pa.array([b"b", b"a", b"", b"b"])).tolist() == [1, 0, 2, 1]

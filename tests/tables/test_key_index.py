@@ -1,0 +1,24 @@
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from minimaxroc.tables import key_index
+
+
+@pytest.mark.parametrize("colliding", [False, True])
+@pytest.mark.parametrize("seed", range(5))
+def test_codes_are_those_of_a_dict(monkeypatch, seed, colliding):
+    monkeypatch.setattr(key_index, "BATCH_KEYS", 7)
+    if colliding:
+        honest = key_index._hashes
+        monkeypatch.setattr(key_index, "_hashes", lambda keys: honest(keys) | np.uint64(2**63 - 1))
+    random = np.random.default_rng(seed)
+    lengths = random.choice([0, 1, 2, 7, 8, 9, 16, 17, 2000], 60)
+    pool = [random.integers(3, size=length, dtype=np.uint8).tobytes() for length in lengths]
+    index, known = key_index.KeyIndex(), {}
+    for size in 0, 1, 5, 30, 3, 100:
+        keys = [pool[at] for at in random.integers(len(pool), size=size)]
+        cells = pa.array([b"skipped", *keys], pa.binary())[1:]
+        assert index.find(cells).tolist() == [known.get(key, -1) for key in keys]
+        assert index.add(cells).tolist() == [known.setdefault(key, len(known)) for key in keys]
+        assert index.keys.to_pylist() == list(known)
