@@ -22,9 +22,11 @@ def _hashes(keys: pa.Array) -> Array:
     offsets, data = buffers(keys)
     padded = np.concatenate([data[offsets[0] : offsets[-1]], np.zeros(8, np.uint8)])
     word_at: Array = np.ndarray(len(padded) - 7, "<u8", padded, strides=(1,))
-    at, left = (offsets[:-1] - offsets[0]).astype(np.int64), np.diff(offsets).astype(np.int64)
+    at: Array = (offsets[:-1] - offsets[0]).astype(np.int64)
+    left: Array = np.diff(offsets).astype(np.int64)
     strides = 8 * (left // (8 * MOST_HASHED_WORDS) + 1)
-    hashes, rows = left.astype(np.uint64) * _MIXER, np.arange(len(left))
+    hashes: Array = left.astype(np.uint64) * _MIXER
+    rows: Array = np.arange(len(left))
     mixed = hashes
     while len(rows):
         # The shift drops the bytes that belong to the next key.
