@@ -43,21 +43,21 @@ def scors_in_memory(path: str) -> None:
     import scors
 
     scores, labels = arrays(path)
-    timed(lambda: scors.roc_auc(labels, scores), 3)
+    timed(lambda: scors.roc_auc(labels, scores), 7)
 
 
 def rapidstats_in_memory(path: str) -> None:
     from rapidstats.metrics import roc_auc
 
     scores, labels = arrays(path)
-    timed(lambda: roc_auc(labels, scores), 3)
+    timed(lambda: roc_auc(labels, scores), 7)
 
 
 def ours_in_memory(path: str, function: str, column: str, bootstrap: str) -> None:
     import minimaxroc
 
     (scores, labels), analyse = arrays(path), getattr(minimaxroc, function)
-    timed(lambda: analyse(score=scores, label=labels, bootstrap=bootstrap)[column][0], 3)
+    timed(lambda: analyse(score=scores, label=labels, bootstrap=bootstrap)[column][0], 7)
 
 
 def pandas_sklearn(path: str) -> None:

@@ -17,7 +17,7 @@ print(seconds, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.
 sys.exit(status)
 """
 # The best of several runs is taken, but no more are started after this long.
-RUNS, PATIENCE_SECONDS = 5, 6
+RUNS, PATIENCE_SECONDS = 11, 12
 
 
 @dataclass(frozen=True)

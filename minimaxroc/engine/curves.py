@@ -16,7 +16,8 @@ from minimaxroc.results import Array
 
 Outcome = TypeVar("Outcome")
 
-BLOCK_ROWS = 1 << 17
+# Of each class.
+BLOCK_ROWS = 1 << 16
 MOST_STEPS = 4096
 
 
@@ -118,7 +119,7 @@ class Curves:
         sides = (self.tally.positives, self.tally.negatives)
         rows = self._rows(sides[0]) + self._rows(sides[1])
         long = rows > BLOCK_ROWS
-        filled = np.cumsum(1 + np.minimum(rows, BLOCK_ROWS)) // BLOCK_ROWS
+        filled = np.cumsum(1 + np.minimum(rows, BLOCK_ROWS)) // (2 * BLOCK_ROWS)
         edges = np.flatnonzero(long | np.append(False, long[:-1]))
         edges = np.sort(np.concatenate([edges, run_starts(filled), [len(self)]]))
         plans = []
