@@ -8,6 +8,8 @@ optimum. Moving each score that far towards its own class flatters the candidate
 loses even so is never fitted exactly.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from minimaxroc.gas.model import LinearPredictor, signs_of
@@ -21,8 +23,28 @@ ROUNDING = 2e-6
 WANTED_ERROR = 2.0
 
 
+class _Candidates(NamedTuple):
+    """What stays fixed while the candidates descend. Each array has a row for each of them."""
+
+    places: Array  # In the block.
+    overlap: Array  # The candidate's part that the parent's columns hold, in their basis.
+    own: Array  # The rest of it, which is what its slope multiplies.
+    pull: Array  # On the slope, at the parent's fit.
+    drag: Array  # The penalty's pull on the parent's weights, for each unit of slope.
+    stiffness: Array  # The Hessian's entry for the slope.
+    longest: Array  # r, in the module's docstring.
+    reach: Array  # The most that a unit of slope moves a score.
+    full_reach: Array  # The same before the overlap cancels, which is what rounding sees.
+
+    def take(self, rows: Array) -> "_Candidates":
+        return _Candidates(*(values[rows] for values in self))
+
+
 class LogisticScreen:
-    """In the basis used here, the parent's Hessian is the identity. Scores are halved, for tanh."""
+    """In the basis used here, the parent's Hessian is the identity. Scores are halved, for tanh.
+
+    A rough fit is a `shift` of the parent's weights, and a `slope` for the candidate.
+    """
 
     block_cells = 1 << 19
 
@@ -32,35 +54,25 @@ class LogisticScreen:
         """`labels` are of all rows, of which the first `size` are trained on."""
         columns = np.vstack([np.ones(base.shape[1]), base])
         weights = np.append(parent.intercept, parent.coefficients)
-        signs, penalties = signs_of(labels), np.append(0, np.full(len(base) + 1, ridge))
-        leaning = np.tanh(weights @ columns[:, :size] / 2)
+        signs, penalties = signs_of(labels), np.append(0.0, np.full(len(base), ridge))
+        trained = columns[:, :size]
+        leaning = np.tanh(weights @ trained / 2)
         curvature = (1 - leaning**2) / 4
-        hessian = (columns[:, :size] * curvature) @ columns[:, :size].T + np.diag(
-            penalties[:-1] + 1e-15 * size
-        )
+        hessian = (trained * curvature) @ trained.T + np.diag(penalties + 1e-15 * size)
         root = np.linalg.cholesky(hessian)
         inverse = np.linalg.inv(root)
         basis, origin = inverse @ columns, weights @ root
-        self._size, self._ridge = size, float(penalties[-1])
+        self._size, self._ridge = size, float(ridge)
         self._wanted = WANTED_ERROR / max(curvature.sum(), 2 * WANTED_ERROR)
         self._longest = float(np.sqrt(np.einsum("ij,ij->j", basis, basis).max()))
         self._magnitude = float((abs(origin) @ abs(basis)).max())
+        # One product with these gives a candidate's overlap and its pull.
         probes = np.vstack([basis[:, :size] * curvature, (signs[:size] - leaning) / 2])
-        penalty = (inverse * penalties[:-1]) @ inverse.T
+        penalty = (inverse * penalties) @ inverse.T
         with np.errstate(over="ignore"):
-            rough = [
-                values.astype(np.float32)
-                for values in (basis, origin, probes, penalty, leaning, curvature, signs)
-            ]
-        (
-            self._basis,
-            self._origin,
-            self._probes,
-            self._penalty,
-            self._leaning,
-            self._curvature,
-            self._signs,
-        ) = rough
+            self._basis, self._origin, self._signs = map(_single, (basis, origin, signs))
+            self._probes, self._penalty = _single(probes), _single(penalty)
+            self._leaning, self._curvature = _single(leaning), _single(curvature)
 
     def flattering_scores(self, candidates: Array) -> tuple[Array, Array]:
         with np.errstate(all="ignore"):
@@ -69,59 +81,70 @@ class LogisticScreen:
         halves += errors[:, None] * self._signs
         return bounded, halves
 
-    def _descend(self, candidates: Array) -> tuple[Array, Array, Array]:
-        size, basis = self._size, self._basis
-        probed = candidates[:, :size] @ self._probes.T
-        overlap, pull = probed[:, :-1], probed[:, -1]
-        own = overlap @ basis
-        np.subtract(candidates, own, out=own)  # What each adds to the parent's columns.
-        squares = np.square(own)
-        reach = np.sqrt(squares.max(axis=1))
-        drag = overlap @ self._penalty
-        stiffness = squares[:, :size] @ self._curvature + self._ridge + np.vecdot(drag, overlap)
-        longest = np.sqrt(self._longest**2 + reach**2 / stiffness)
-        overlap_size = np.sqrt(np.vecdot(overlap, overlap))
-        # A candidate that is nearly a mix of the parent's columns has lost too many digits.
-        longest[stiffness < 1e-5 * overlap_size**2] = np.inf
-        full_reach = reach + overlap_size * self._longest
-
-        active: Array = np.arange(len(own))
-        slope, shift = pull / stiffness, np.zeros_like(overlap)
+    def _descend(self, columns: Array) -> tuple[Array, Array, Array]:
+        """The candidates that could be bounded, half their rough scores, and the scores' errors."""
+        active, scratch = self._measured(columns)
+        slope, shift = active.pull / active.stiffness, np.zeros_like(active.overlap)
         found = []
-        for number in range(MOST_STEPS):
-            halves = ((self._origin + shift) / 2) @ basis
-            scratch = np.multiply(own, slope[:, None] / 2, out=squares[: len(own)])
-            halves += scratch
-            moved = np.tanh(halves[:, :size], out=scratch[:, :size])
-            moved -= self._leaning
-            resisted = shift @ self._penalty - slope[:, None] * drag
-            gradient = (moved @ basis[:, :size].T) / -2 - resisted
-            own_gradient = (
-                pull
-                - np.vecdot(moved, own[:, :size]) / 2
-                + np.vecdot(overlap, resisted)
-                - self._ridge * slope
-            )
+        for steps_left in reversed(range(MOST_STEPS)):
+            spare = scratch[: len(slope)]
+            halves = ((self._origin + shift) / 2) @ self._basis
+            halves += np.multiply(active.own, slope[:, None] / 2, out=spare)
+            on_shift, on_slope = self._pulls(active, shift, slope, halves, spare)
 
-            rounding = ROUNDING * (1 + self._magnitude + abs(slope) * full_reach)
-            length = (
-                np.sqrt(np.vecdot(gradient, gradient) + own_gradient**2 / stiffness)
-                + ROUNDING * longest * size**0.5
-            )
-            furthest = abs(slope) * reach + np.sqrt(np.vecdot(shift, shift)) * self._longest
-            errors = rounding - np.log1p(-1.05 * longest * length * np.exp(furthest))
-            done = errors <= (self._wanted + 2 * rounding if number < MOST_STEPS - 1 else 1e3)
-            found.append((active[done], halves[done], errors[done]))
+            rounding = ROUNDING * (1 + self._magnitude + abs(slope) * active.full_reach)
+            gradient = np.sqrt(np.vecdot(on_shift, on_shift) + on_slope**2 / active.stiffness)
+            gradient += ROUNDING * active.longest * self._size**0.5
+            furthest = abs(slope) * active.reach + _lengths(shift) * self._longest
+            errors = rounding - np.log1p(-1.05 * active.longest * gradient * np.exp(furthest))
+
+            # After the last step, any bound is better than none.
+            done = errors <= (self._wanted + 2 * rounding if steps_left else 1e3)
+            found.append((active.places[done], halves[done], errors[done]))
             going = np.flatnonzero(~done & (furthest < MOST_STEPS))
             if not len(going):
                 break
-            slope, shift = slope + own_gradient / stiffness, shift + gradient
-            if len(going) < len(active):
-                active, own, slope, shift, overlap, pull, drag = (
-                    v[going] for v in (active, own, slope, shift, overlap, pull, drag)
-                )
-                stiffness, longest, reach, full_reach = (
-                    v[going] for v in (stiffness, longest, reach, full_reach)
-                )
+            slope, shift = slope + on_slope / active.stiffness, shift + on_shift
+            if len(going) < len(slope):
+                active, slope, shift = active.take(going), slope[going], shift[going]
         bounded, halves, errors = map(np.concatenate, zip(*found))
         return bounded, halves, errors
+
+    def _measured(self, columns: Array) -> tuple[_Candidates, Array]:
+        """The candidates, and a spent array of their shape to use as scratch."""
+        probed = columns[:, : self._size] @ self._probes.T
+        overlap, pull = probed[:, :-1], probed[:, -1]
+        own = overlap @ self._basis
+        np.subtract(columns, own, out=own)
+        squares = np.square(own)
+        reach, overlap_size = np.sqrt(squares.max(axis=1)), _lengths(overlap)
+        full_reach = reach + overlap_size * self._longest
+        drag = overlap @ self._penalty
+        stiffness = squares[:, : self._size] @ self._curvature + self._ridge
+        stiffness += np.vecdot(drag, overlap)
+        longest = np.sqrt(self._longest**2 + reach**2 / stiffness)
+        # A candidate that is nearly a mix of the parent's columns has lost too many digits.
+        longest[stiffness < 1e-5 * overlap_size**2] = np.inf
+        places = np.arange(len(own))
+        found = _Candidates(places, overlap, own, pull, drag, stiffness, longest, reach, full_reach)
+        return found, squares
+
+    def _pulls(
+        self, active: _Candidates, shift: Array, slope: Array, halves: Array, scratch: Array
+    ) -> tuple[Array, Array]:
+        """The loss's downhill gradient, in the shift and in the slope."""
+        size = self._size
+        moved = np.tanh(halves[:, :size], out=scratch[:, :size])
+        moved -= self._leaning
+        resisted = shift @ self._penalty - slope[:, None] * active.drag
+        on_shift = (moved @ self._basis[:, :size].T) / -2 - resisted
+        from_rows = active.pull - np.vecdot(moved, active.own[:, :size]) / 2
+        return on_shift, from_rows + np.vecdot(active.overlap, resisted) - self._ridge * slope
+
+
+def _single(values: Array) -> Array:
+    return values.astype(np.float32)
+
+
+def _lengths(rows: Array) -> Array:
+    return np.asarray(np.sqrt(np.vecdot(rows, rows)))

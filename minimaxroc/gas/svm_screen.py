@@ -5,6 +5,8 @@ coefficient, so at a duality gap g none is further than sqrt(2 g) from its optim
 is not bounded so, and need not be: it moves every score alike.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from minimaxroc.gas.model import LinearPredictor, signs_of
@@ -17,6 +19,21 @@ WANTED_GAP = 1e-5
 AIM, DARING = 0.1, 0.98
 # libsvm stops when no margin is 0.001 from optimal, so its scores are allowed ten times that.
 LIBSVM_ERROR = 0.01
+
+
+class _Point(NamedTuple):
+    """A place on the path, or a move along it: arrays of candidates by rows.
+
+    A row's margin, plus its `shortfall`, is 1 plus its `surplus`. Its `force` and its reserve add
+    up to the cost; at the optimum, force x surplus = reserve x shortfall = 0.
+    """
+
+    force: Array
+    surplus: Array
+    shortfall: Array
+
+    def take(self, candidates: Array) -> "_Point":
+        return _Point(*(values[candidates] for values in self))
 
 
 class SvmScreen:
@@ -45,57 +62,62 @@ class SvmScreen:
         return bounded, (scores + errors * self._signs).astype(np.float32)
 
     def _follow_path(self, own: Array) -> tuple[Array, Array]:
-        """A row's margin, plus its `shortfall`, is 1 plus its `surplus`. Its `force` and its
-        `reserve` add up to the cost; at the optimum, force x surplus = reserve x shortfall = 0."""
-        shared, cost, active = self._shared, self._cost, np.arange(len(own))
+        """Each candidate's weights, and its duality gap there."""
         weights, gaps = np.tile(self._start, (len(own), 1)), np.full(len(own), np.inf)
-        excess = self._start[:-1] @ shared.values - 1
-        both = np.hypot(excess, 0.3) + 0.3
-        surplus, shortfall = (
-            np.tile((both + excess) / 2, (len(own), 1)),
-            np.tile((both - excess) / 2, (len(own), 1)),
-        )
-        force = cost * shortfall / both
+        active: Array = np.arange(len(own))
+        shared, point = self._shared, self._first_point(len(own))
         for steps_left in reversed(range(MOST_STEPS)):
-            reserve = cost - force
-            gap = np.vecdot(force, surplus) + np.vecdot(reserve, shortfall)
-            unbalanced = shared.pull(weights[active], force, own)
-            # The last term allows for the best intercept, which is among the scores.
-            gaps[active] = (
-                gap
-                + np.vecdot(unbalanced, unbalanced) / 2
-                + 100 * abs(unbalanced[:, 0]) * (1 + abs(weights[active]).sum(axis=1))
-            )
+            reserve = self._cost - point.force
+            slack = np.vecdot(point.force, point.surplus) + np.vecdot(reserve, point.shortfall)
+            gaps[active] = self._gap(weights[active], point.force, own, slack)
             going = gaps[active] > WANTED_GAP
             if not going.any() or not steps_left:
                 break
             if not going.all():
-                active, own, gap, force, reserve, surplus, shortfall = (
-                    v[going] for v in (active, own, gap, force, reserve, surplus, shortfall)
-                )
-            aim = (AIM / (2 * own.shape[1]) * gap)[:, None]
-            per_force, per_reserve = 1 / force, 1 / reserve
-            give = shortfall * per_reserve
-            curvature = 1 / (surplus * per_force + give)
-            more_shortfall = aim * per_reserve - shortfall
-            more_force = (aim * per_force - surplus - more_shortfall) * curvature
-            step = shared.step(
-                shared.pull(weights[active], force + more_force, own), curvature, own
-            )
+                active, own, point = active[going], own[going], point.take(going)
+                reserve, slack = reserve[going], slack[going]
+
+            # Kept inline: freed together on a return, these arrays are paged in again every step.
+            aim = (AIM / (2 * own.shape[1]) * slack)[:, None]
+            per_force, per_reserve = 1 / point.force, 1 / reserve
+            give = point.shortfall * per_reserve
+            curvature = 1 / (point.surplus * per_force + give)
+            # First the move if the weights stood still, and then what their step adds.
+            more_shortfall = aim * per_reserve - point.shortfall
+            more_force = (aim * per_force - point.surplus - more_shortfall) * curvature
+            pull = shared.pull(weights[active], point.force + more_force, own)
+            step = shared.step(pull, curvature, own)
             more_surplus = shared.margins(step, own)
             more_force -= curvature * more_surplus
             more_shortfall += give * more_force
             more_surplus += more_shortfall
-            falls = np.minimum(
-                np.minimum(more_force * per_force, more_force * -per_reserve),
-                np.minimum(more_surplus / surplus, more_shortfall / shortfall),
-            )
-            share = (DARING / np.maximum(-falls.min(axis=1), DARING))[:, None]
+
+            move = _Point(more_force, more_surplus, more_shortfall)
+            share = _safe_share(point, move, per_force, per_reserve)
             weights[active] += share * step
-            for values, change in (
-                (force, more_force),
-                (surplus, more_surplus),
-                (shortfall, more_shortfall),
-            ):
+            for values, change in zip(point, move):
                 values += np.multiply(change, share, out=change)
         return weights, gaps
+
+    def _first_point(self, candidates: int) -> _Point:
+        """The parent's fit, moved inside every bound."""
+        excess = self._start[:-1] @ self._shared.values - 1
+        both = np.hypot(excess, 0.3) + 0.3
+        surplus = np.tile((both + excess) / 2, (candidates, 1))
+        shortfall = np.tile((both - excess) / 2, (candidates, 1))
+        return _Point(self._cost * shortfall / both, surplus, shortfall)
+
+    def _gap(self, weights: Array, force: Array, own: Array, slack: Array) -> Array:
+        unbalanced = self._shared.pull(weights, force, own)
+        # This allows for the best intercept, which is among the scores.
+        for_intercept = 100 * abs(unbalanced[:, 0]) * (1 + abs(weights).sum(axis=1))
+        return np.asarray(slack + np.vecdot(unbalanced, unbalanced) / 2 + for_intercept)
+
+
+def _safe_share(point: _Point, move: _Point, per_force: Array, per_reserve: Array) -> Array:
+    """How much of its move each candidate can make, and stay inside every bound."""
+    falls = np.minimum(
+        np.minimum(move.force * per_force, move.force * -per_reserve),
+        np.minimum(move.surplus / point.surplus, move.shortfall / point.shortfall),
+    )
+    return np.asarray(DARING / np.maximum(-falls.min(axis=1), DARING))[:, None]
