@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -50,12 +50,8 @@ class Judge:
         stream: Stream,
         workers: Workers,
     ) -> None:
-        self.features, self.model, self.objective, self._workers = (
-            features,
-            model,
-            objective,
-            workers,
-        )
+        self.features, self.model, self.objective = features, model, objective
+        self._workers = workers
         is_large = len(features.values) * len(samples.rows) >= LEAST_SCREENED_CELLS
         self._screens = is_large and None not in (model.screen, objective.ceiling)
         folds = samples.folds(INNER_FOLDS, stream.branch("inner")) if objective.held_out else []
@@ -63,16 +59,11 @@ class Judge:
             raise DataError(
                 "too few samples in a class for cv-auc's inner folds; use --objective auc."
             )
-        labels, rough = samples.labels, self._screens
-        self.design = Design(
-            features, labels, samples.rows, rough=rough and not folds, workers=workers
-        )
-        self._designs = [self.design]
-        self._designs += [
-            Design(features, labels, part.rows, held, rough=rough, workers=workers)
-            for part, held in folds
-        ]
-        self._judged = range(len(folds) > 0, len(self._designs))
+        design = partial(Design, features, samples.labels, workers=workers)
+        self.design = design(samples.rows, rough=self._screens and not folds)
+        inner = [design(part.rows, held, rough=self._screens) for part, held in folds]
+        self._designs = [self.design, *inner]
+        self._judged = range(1 if folds else 0, len(self._designs))
         varying = np.append(0, np.cumsum(self.design.varies))[features.starts]
         self.usable = np.diff(varying) > 0
 
@@ -89,23 +80,15 @@ class Judge:
         return node
 
     def extended(self, node: Node, feature: int) -> Node:
-        columns = node.columns + [
-            c for c in self.features.columns_of([feature]) if self.design.varies[c]
-        ]
+        columns = node.columns + self._varying_columns(feature)
         trials = [
             self._fitter(node, index, columns[:-1])(np.array(columns[-1:]))
             for index in range(len(self._designs))
         ]
         merit = self._merit([trials[index].scores for index in self._judged], len(columns))
         predictors = [trial.predictor(0) for trial in trials]
-        return Node(
-            (*node.features, feature),
-            columns,
-            predictors,
-            trials[0].scores[0],
-            node.positive,
-            float(merit[0]),
-        )
+        features, scores = (*node.features, feature), trials[0].scores[0]
+        return Node(features, columns, predictors, scores, node.positive, float(merit[0]))
 
     def discount(self, feature: int, share: float) -> None:
         """From now on, the feature's coefficients are penalised 1 / share times as much."""
@@ -129,10 +112,8 @@ class Judge:
         candidates, ceilings = candidates[hopeful], ceilings[hopeful]
         merits, losses = np.full(len(candidates), -np.inf), np.empty(len(candidates))
         unbounded = int(np.count_nonzero(ceilings == np.inf))
-        fitted, batch = (
-            0,
-            max(2, min(FIRST_BATCH_CELLS, 2 * self.model.block_cells) // len(self.design.rows)),
-        )
+        first_cells = min(FIRST_BATCH_CELLS, 2 * self.model.block_cells)
+        fitted, batch = 0, max(2, first_cells // len(self.design.rows))
         while True:
             best = merits.max(initial=-np.inf)
             needed = int(np.count_nonzero(ceilings >= best - near))
@@ -150,8 +131,7 @@ class Judge:
 
     def exact(self, node: Node, candidates: Array, *, merits: bool = True) -> tuple[Array, Array]:
         """The merit (zero, if not wanted) and the loss of the node with each candidate added."""
-        starts, found = self.features.starts, np.empty((2, len(candidates)))
-        is_single = starts[candidates + 1] - starts[candidates] == 1
+        found, is_single = np.empty((2, len(candidates))), self._is_one_column(candidates)
 
         def judge(base: Sequence[int]) -> Callable[[Array], Array]:
             fitters = [self._fitter(node, index, base) for index in self._judged]
@@ -165,28 +145,29 @@ class Judge:
             return of_columns
 
         if is_single.any():
-            columns = starts[candidates[is_single]]
-            blocks = [
-                columns[b]
-                for b in blocks_of(len(columns), len(self.design.rows), self.model.block_cells)
-            ]
-            found[:, is_single] = np.hstack(list(self._workers.map(judge(node.columns), blocks)))
+            columns = self.features.starts[candidates[is_single]]
+            parts = blocks_of(len(columns), len(self.design.rows), self.model.block_cells)
+            judged = self._workers.map(judge(node.columns), [columns[part] for part in parts])
+            found[:, is_single] = np.hstack(list(judged))
         for index in np.flatnonzero(~is_single):
-            *own, last = (
-                c for c in self.features.columns_of([candidates[index]]) if self.design.varies[c]
-            )
+            *own, last = self._varying_columns(candidates[index])
             found[:, index] = judge(node.columns + own)(np.array([last]))[:, 0]
         return found[0], found[1]
 
     def ceilings(self, node: Node, candidates: Array) -> Array:
         """Merits that the candidates cannot pass; infinite where nothing is known."""
-        starts = self.features.starts
         if not self._screens:
             return np.full(len(candidates), np.inf)
         by_column = np.mean([self._column_ceilings(node, index) for index in self._judged], axis=0)
-        return np.where(
-            starts[candidates + 1] - starts[candidates] == 1, by_column[starts[candidates]], np.inf
-        )
+        first_columns = self.features.starts[candidates]
+        return np.where(self._is_one_column(candidates), by_column[first_columns], np.inf)
+
+    def _is_one_column(self, features: Array) -> Array:
+        starts = self.features.starts
+        return np.asarray(starts[features + 1] - starts[features] == 1)
+
+    def _varying_columns(self, feature: int) -> list[int]:
+        return [c for c in self.features.columns_of([feature]) if self.design.varies[c]]
 
     def _column_ceilings(self, node: Node, index: int) -> Array:
         design, parent = self._designs[index], node.predictors[index]
@@ -197,18 +178,12 @@ class Judge:
 
         def of_block(columns: slice) -> Array:
             block = design.rough[columns]
-            ceilings, (bounded, scores) = (
-                np.full(len(block), np.inf),
-                rough.flattering_scores(block),
-            )
+            bounded, scores = rough.flattering_scores(block)
+            ceilings = np.full(len(block), np.inf)
             ceilings[bounded] = ceiling(scores[:, rows], labels[rows], len(node.columns) + 2)
             return ceilings
 
-        blocks = blocks_of(
-            len(design.rough),
-            len(design.rows),
-            rough.block_cells,
-        )
+        blocks = blocks_of(len(design.rough), len(design.rows), rough.block_cells)
         return np.concatenate(list(self._workers.map(of_block, blocks)))
 
     def _fitter(self, node: Node, index: int, base: Sequence[int]) -> Callable[[Array], Trials]:

@@ -44,12 +44,11 @@ class Logistic:
         weights = np.zeros((len(candidates), len(shared.penalties)))
         weights[:, : 1 + len(first.coefficients)] = np.append(first.intercept, first.coefficients)
         _descend(shared, weights, candidates[:, :size] * signs)
-        return linear_trials(
-            weights,
-            base,
-            candidates,
-            lambda scores: _loss(shared, weights, scores[:, :size] * signs),
-        )
+
+        def loss(scores: Array) -> Array:
+            return _loss(shared, weights, scores[:, :size] * signs)
+
+        return linear_trials(weights, base, candidates, loss)
 
 
 def log_loss(margins: Array) -> Array:

@@ -79,11 +79,11 @@ def linear_trials(
 ) -> Trials:
     weights[:, 1:][abs(weights[:, 1:]) < NEGLIGIBLE] = 0
     scores = linear_scores(weights, base, candidates)
-    return Trials(
-        scores,
-        loss(scores),
-        lambda index: LinearPredictor(float(weights[index, 0]), weights[index, 1:]),
-    )
+
+    def predictor(index: int) -> LinearPredictor:
+        return LinearPredictor(float(weights[index, 0]), weights[index, 1:])
+
+    return Trials(scores, loss(scores), predictor)
 
 
 def null_predictor(positive: Array) -> LinearPredictor:

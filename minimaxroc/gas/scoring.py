@@ -25,36 +25,33 @@ def saved_predictor(predictor: Predictor) -> saved.Linear | saved.KernelMachine:
     assert isinstance(predictor, KernelPredictor)
     kernel, vectors = predictor.kernel, predictor.support_vectors
     gamma = kernel.gamma or 1 / len(vectors)
+    rows, weights = vectors.T.tolist(), predictor.weights.tolist()
     return saved.KernelMachine(
-        kernel.name,
-        gamma,
-        kernel.degree,
-        vectors.T.tolist(),
-        predictor.weights.tolist(),
-        predictor.intercept,
+        kernel.name, gamma, kernel.degree, rows, weights, predictor.intercept
     )
 
 
-def _predictor(model: saved.Linear | saved.KernelMachine, kernel: str | None) -> Predictor:
-    if isinstance(model, saved.Linear) or model.kernel in KERNELS:
-        if kernel not in (None, getattr(model, "kernel", "linear")):
+def _predictor(model: saved.Linear | saved.KernelMachine, user_kernel: str | None) -> Predictor:
+    if isinstance(model, saved.Linear):
+        _check_kernel("linear", user_kernel)
+        return LinearPredictor(model.intercept, np.array(model.coefficients))
+    _check_kernel(model.kernel, user_kernel)
+    kernel = Kernel(user_kernel or model.kernel, model.gamma, model.degree)
+    vectors = np.array(model.support_vectors).T
+    return KernelPredictor(kernel, vectors, np.array(model.weights), model.intercept)
+
+
+def _check_kernel(fitted: str, given: str | None) -> None:
+    if fitted in KERNELS:
+        if given not in (None, fitted):
             raise UsageError("This model has no kernel of the user's own; drop --kernel.")
-    elif kernel is None:
+    elif given is None:
         # A saved file is only data, and must not be able to name code that is then run.
         raise DataError(
-            f"this model needs its kernel. If you trust that code, add --kernel {model.kernel}."
+            f"this model needs its kernel. If you trust that code, add --kernel {fitted}."
         )
-    elif kernel in KERNELS:
-        raise DataError(f"this model was fitted with the kernel {model.kernel}, not {kernel}.")
-    if isinstance(model, saved.Linear):
-        return LinearPredictor(model.intercept, np.array(model.coefficients))
-    vectors = np.array(model.support_vectors).T
-    return KernelPredictor(
-        Kernel(kernel or model.kernel, model.gamma, model.degree),
-        vectors,
-        np.array(model.weights),
-        model.intercept,
-    )
+    elif given in KERNELS:
+        raise DataError(f"this model was fitted with the kernel {fitted}, not {given}.")
 
 
 class Scorer:
@@ -79,10 +76,8 @@ class Scorer:
             return np.where(np.isnan(values), np.nan, values == place)
 
         values, scaling = np.array([column(term) for term in self.model.terms]), self._scaling
-        gaps, beyond = (
-            np.isnan(values),
-            (values < scaling.low[:, None]) | (values > scaling.high[:, None]),
-        )
+        gaps = np.isnan(values)
+        beyond = (values < scaling.low[:, None]) | (values > scaling.high[:, None])
         with np.errstate(all="ignore"):
             scaled = scaling.apply(values)
             seen = np.where(gaps, 0, scaled)
@@ -100,6 +95,7 @@ class Scorer:
         terms = self.model.terms
         if names := [term.feature for term, off in zip(terms, far) if off and term.level is None]:
             notify(f"warning: far off the training scale: {listed(names)}. Check the units.")
-        filled = {f"{term.feature} ({count:,.0f})": 0 for term, count in zip(terms, gaps) if count}
-        if filled:
-            notify(f"missing values were filled as in training: {listed(list(filled))}.")
+        filled = [f"{term.feature} ({count:,.0f})" for term, count in zip(terms, gaps) if count]
+        # A category has a term for each level, all with the same gaps.
+        if once_each := list(dict.fromkeys(filled)):
+            notify(f"missing values were filled as in training: {listed(once_each)}.")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,14 @@ LARGEST_SIMILARITY = 1e30
 _libsvm.set_verbosity_wrap(0)
 
 
+class _Solution(NamedTuple):
+    """`support` has the support vectors' rows; `similarities` are training rows by all rows."""
+
+    predictor: KernelPredictor
+    support: Array
+    similarities: Array
+
+
 @dataclass(frozen=True)
 class Svm:
     kernel: Kernel
@@ -36,34 +45,32 @@ class Svm:
     def fit(
         self, base: Array, candidates: Array, positive: Array, start: Predictor | None
     ) -> Trials:
-        size, signs = len(positive), signs_of(positive)
-
-        def hinge(scores: Array) -> Array:
-            return np.asarray(self.cost * np.maximum(1 - scores[:, :size] * signs, 0).sum(axis=1))
-
         if self.kernel.name == "linear":
-            solved = self._solve(base[:, :size], candidates[:, :size], positive)
-            weights = np.array(
-                [[fit.intercept, *fit.support_vectors @ fit.weights] for fit, _ in solved]
-            )
-            return linear_trials(
-                weights,
-                base,
-                candidates,
-                lambda s: hinge(s) + (weights[:, 1:] ** 2).sum(axis=1) / 2,
-            )
+            return self._fit_linear(base, candidates, positive)
         fits, scores, norms = [], np.empty(candidates.shape), np.empty(len(candidates))
-        for index, (fit, (support, similarities)) in enumerate(
-            self._solve(base, candidates, positive)
-        ):
+        solutions = self._solve(base, candidates, positive)
+        for index, (fit, support, similarities) in enumerate(solutions):
             fits.append(fit)
             scores[index] = fit.decide(similarities[support])
             norms[index] = fit.weights @ (scores[index, support] - fit.intercept)
-        return Trials(scores, hinge(scores) + norms / 2, fits.__getitem__)
+        return Trials(scores, self._hinge(scores, positive) + norms / 2, fits.__getitem__)
 
-    def _solve(
-        self, base: Array, candidates: Array, positive: Array
-    ) -> Iterator[tuple[KernelPredictor, tuple[Array, Array]]]:
+    def _fit_linear(self, base: Array, candidates: Array, positive: Array) -> Trials:
+        size = len(positive)
+        solutions = self._solve(base[:, :size], candidates[:, :size], positive)
+        fits = (solution.predictor for solution in solutions)
+        weights = np.array([[fit.intercept, *fit.support_vectors @ fit.weights] for fit in fits])
+
+        def loss(scores: Array) -> Array:
+            return np.asarray(self._hinge(scores, positive) + (weights[:, 1:] ** 2).sum(axis=1) / 2)
+
+        return linear_trials(weights, base, candidates, loss)
+
+    def _hinge(self, scores: Array, positive: Array) -> Array:
+        shortfalls = np.maximum(1 - scores[:, : len(positive)] * signs_of(positive), 0)
+        return np.asarray(self.cost * shortfalls.sum(axis=1))
+
+    def _solve(self, base: Array, candidates: Array, positive: Array) -> Iterator[_Solution]:
         size, labels = len(positive), positive.astype(np.float64)
         with_column = self.kernel.on_top_of(base[:, :size], base)
         for column in candidates:
@@ -82,7 +89,5 @@ class Svm:
             )
             vectors = np.vstack([base[:, support], column[support]])
             # libsvm takes the first class, the negatives, as the positive side.
-            yield (
-                KernelPredictor(self.kernel, vectors, -weights[0], -float(intercept[0])),
-                (support, similarities),
-            )
+            predictor = KernelPredictor(self.kernel, vectors, -weights[0], -float(intercept[0]))
+            yield _Solution(predictor, support, similarities)
