@@ -69,11 +69,8 @@ def load_cohort(job: Job, options: GasOptions) -> Cohort:
     columns = Columns(reader.first_table.name, reader.first_table.columns)
     if options.keep:
         numeric = reader.selection.columns[np.isin(reader.selection.names, contents.scores)]
-        kept = dict.fromkeys(
-            _place(name, columns, numeric.tolist(), names) for name in options.keep
-        )
-        order = [*kept, *(index for index in range(len(names)) if index not in kept)]
-        features, names = replace(features.select(order), kept=len(kept)), [names[i] for i in order]
+        places = [_place(name, columns, numeric.tolist(), names) for name in options.keep]
+        features, names = _kept_first(features, names, places)
     units = own_keys(rows.keys[FOLD], reader.keys[FOLD]) if options.fold_by else None
     samples = Samples.of(rows.positive, units)
     ids = _sample_names(reader, rows, usable) if options.held_out else []
@@ -156,9 +153,15 @@ def _place(name: str, columns: Columns, numeric: list[int], names: list[str]) ->
     column = columns.find(name)
     if column in numeric:
         return numeric.index(column)
-    return len(numeric) + names[len(numeric) :].index(
-        name if column is None else columns.names[column]
-    )
+    return names.index(name if column is None else columns.names[column], len(numeric))
+
+
+def _kept_first(
+    features: Features, names: list[str], places: list[int]
+) -> tuple[Features, list[str]]:
+    kept = dict.fromkeys(places)
+    order = [*kept, *(index for index in range(len(names)) if index not in kept)]
+    return replace(features.select(order), kept=len(kept)), [names[index] for index in order]
 
 
 def _check_values(features: Features, names: list[str], options: GasOptions) -> None:

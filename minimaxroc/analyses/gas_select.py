@@ -28,22 +28,11 @@ STOPS = {
     "budget": "no feature improves it, and no backtracks are left",
     "voted": "these features had the most votes",
 }
-_RATES = ("cv_auc", "cv_sensitivity", "cv_specificity")
+_TRAINING = ("train_auc", "gain", "objective", "coefficient")
+_HELD_OUT = ("cv_auc", "cv_auc_sd", "cv_sensitivity", "cv_specificity", "frequency")
 _SCHEMA = pa.schema(
     [("step", pa.int64()), ("feature", pa.string())]
-    + [
-        (name, pa.float64())
-        for name in (
-            "train_auc",
-            "gain",
-            "objective",
-            "coefficient",
-            "cv_auc",
-            "cv_auc_sd",
-            *_RATES[1:],
-            "frequency",
-        )
-    ]
+    + [(name, pa.float64()) for name in _TRAINING + _HELD_OUT]
 )
 
 
@@ -55,26 +44,32 @@ def gas_select(job: Job, options: GasOptions) -> Result:
         client = job.cleanup.enter_context(connected(options.scheduler))
     cohort = load_cohort(job, options)
     if options.model == "svm":
-        check_fits(
-            16 * job.workers.count * len(cohort.samples.rows) ** 2, "The SVM's kernel matrix"
-        )
+        matrix_bytes = 16 * len(cohort.samples.rows) ** 2
+        check_fits(job.workers.count * matrix_bytes, "The SVM's kernel matrix")
     problem, plan = Problem(cohort.features, options.search()), _plan(cohort, options)
     pool: Pool = (
         cluster_pool(client, problem, job.workers) if client else LocalPool(problem, job.workers)
     )
-    stream, steps = Stream((options.seed,)), count(1)
-    with threadpool_limits(1, "blas"), progress("Selecting", 1 + plan.searches) as advance:
-        selection = select(
-            pool,
-            cohort.samples,
-            stream,
-            stepped=lambda: advance((next(steps) <= problem.most) / problem.most),
-        )
-        advance(max(0, 1 - (next(steps) - 1) / problem.most))
-        validation = validate(pool, cohort.samples, plan, stream, advance) if plan.folds else None
+    selection, validation = _search(pool, problem, cohort, plan, Stream((options.seed,)))
     table = _table(cohort, selection, validation)
     _sum_up(selection, validation, options)
     return Result([table], gas_files.files(cohort, problem, selection, validation, table, options))
+
+
+def _search(
+    pool: Pool, problem: Problem, cohort: Cohort, plan: Plan, stream: Stream
+) -> tuple[Selection, Validation | None]:
+    with threadpool_limits(1, "blas"), progress("Selecting", 1 + plan.searches) as advance:
+        steps = count(1)
+
+        # The main search is one unit of progress, however many steps it takes.
+        def stepped() -> None:
+            advance((next(steps) <= problem.most) / problem.most)
+
+        selection = select(pool, cohort.samples, stream, stepped=stepped)
+        advance(max(0, 1 - (next(steps) - 1) / problem.most))
+        validation = validate(pool, cohort.samples, plan, stream, advance) if plan.folds else None
+    return selection, validation
 
 
 def _plan(cohort: Cohort, options: GasOptions) -> Plan:
@@ -101,16 +96,15 @@ def _table(cohort: Cohort, selection: Selection, validation: Validation | None) 
             "step": step,
             "feature": cohort.names[feature],
             "train_auc": node.auc,
+            "gain": node.auc - before[step],
+            "objective": judge.objective.shown(node.merit),
+            "coefficient": coefficients.get(feature),
         }
-        row |= {"gain": node.auc - before[step], "objective": judge.objective.shown(node.merit)}
-        row["coefficient"] = coefficients.get(feature)
         if validation:
             rates = validation.rates(-1 if step == len(added) else step)
-            row |= dict(zip(_RATES, rates.mean(axis=0)))
-            row |= {
-                "cv_auc_sd": rates[:, 0].std(ddof=1),
-                "frequency": validation.frequency(feature),
-            }
+            row["cv_auc"], row["cv_sensitivity"], row["cv_specificity"] = rates.mean(axis=0)
+            row["cv_auc_sd"] = rates[:, 0].std(ddof=1)
+            row["frequency"] = validation.frequency(feature)
         rows.append(row)
     table = pa.Table.from_pylist(rows, _SCHEMA)
     if validation is None or validation.p_value is None:

@@ -25,20 +25,8 @@ FEATURELESS = "featureless"
 
 def as_remembered(saved: Saved, options: AnyOptions, needs: Needs) -> tuple[AnyOptions, Needs]:
     """The options and needs that read a table as the saved one was read."""
-    transforms, classes = saved.transforms, saved.classes
-    if options.multi and transforms.multi not in (None, options.multi):
-        raise DataError(f"{options.using} was made with --multi {transforms.multi}.")
-    changes: dict[str, Any] = {
-        "using": None,
-        "kernel": None,
-        "multi": transforms.multi or options.multi,
-    }
-    changes |= {"abs": transforms.abs, "log10": transforms.log10}
-    own_truth = options.given("positive", "negative", "positive_ids", "negatives")
-    if classes.named and needs.truth and not own_truth:
-        changes |= {"positive": classes.positive, "rest_negative": classes.rest_negative}
-        changes |= {"negative": () if classes.rest_negative else classes.negative}
-    needs = replace(needs, label_hint=classes.label)
+    changes = _shared_changes(saved, options, needs)
+    needs = replace(needs, label_hint=saved.classes.label)
     if isinstance(saved, SavedRule):
         if len(options.score) > 1 or options.kernel:
             raise UsageError("A saved rule is for one score, and has no --kernel.")
@@ -47,12 +35,33 @@ def as_remembered(saved: Saved, options: AnyOptions, needs: Needs) -> tuple[AnyO
             changes["missing"] = saved.missing
         if not options.score:
             needs = replace(needs, numbers=[saved.score], default_scores="none")
-        return replace(options, **changes), needs
-    if options.score:
-        raise UsageError("A saved model names its own features; drop -s.")
-    numbers = list(dict.fromkeys(term.feature for term in saved.terms if term.level is None))
-    needs = replace(needs, numbers=numbers, categories=list(saved.levels), default_scores="none")
-    return replace(options, **changes, direction="higher" if not needs.shard else None), needs
+    else:
+        if options.score:
+            raise UsageError("A saved model names its own features; drop -s.")
+        changes["direction"] = None if needs.shard else "higher"
+        numbers = list(dict.fromkeys(term.feature for term in saved.terms if term.level is None))
+        categories = list(saved.levels)
+        needs = replace(needs, numbers=numbers, categories=categories, default_scores="none")
+    return replace(options, **changes), needs
+
+
+def _shared_changes(saved: Saved, options: InputOptions, needs: Needs) -> dict[str, Any]:
+    """What a rule and a model both remember: the transforms, and the names of the classes."""
+    transforms, classes = saved.transforms, saved.classes
+    if options.multi and transforms.multi not in (None, options.multi):
+        raise DataError(f"{options.using} was made with --multi {transforms.multi}.")
+    changes: dict[str, Any] = {
+        "using": None,
+        "kernel": None,
+        "abs": transforms.abs,
+        "log10": transforms.log10,
+        "multi": transforms.multi or options.multi,
+    }
+    own_truth = options.given("positive", "negative", "positive_ids", "negatives")
+    if classes.named and needs.truth and not own_truth:
+        changes["positive"], changes["rest_negative"] = classes.positive, classes.rest_negative
+        changes["negative"] = () if classes.rest_negative else classes.negative
+    return changes
 
 
 class ModelReader(Reader):
@@ -77,7 +86,8 @@ class ModelReader(Reader):
     def batches(self) -> Iterator[Rows]:
         for rows in super().batches():
             features = {name: self._values(name, rows) for name in self._features}
-            scores, gaps = self._scorer.score(features), np.isnan(list(features.values()))
+            scores = self._scorer.score(features)
+            gaps = np.isnan(np.array(list(features.values())))
             if self._options.missing == "error" and gaps.any():
                 name = self._features[gaps.any(axis=1).argmax()]
                 raise DataError(f'"{name}" has missing or new values, and --missing is error.')
