@@ -101,7 +101,7 @@ class Study:
 
     def sample(self, segment: int) -> Sample:
         """One curve with its rows, for resampling."""
-        sides = (self.curves.tally.positives, self.curves.tally.negatives)
+        sides = self.curves.tally.sides
         entries = sum(int(side.ends[segment] - side.starts[segment]) for side in sides)
         if entries * BYTES_A_CUT > self.budget.memory:
             own = self.curves.select(np.array([segment]))

@@ -118,7 +118,7 @@ class Best:
     def ranks(self, cuts: Cuts) -> Array:
         """Higher is better; NaN where a cut cannot be chosen."""
         table = Confusion(cuts, self.prevalence)
-        ranks = np.where(np.isnan(cuts.key), np.nan, self._rank(table))
+        ranks: Array = np.where(np.isnan(cuts.key), np.nan, self._rank(table))
         for criterion, least in self.floors:
             slack = NEAR if cuts.weighted else ROUNDING
             ranks[~(criterion.value(table) >= float(least) - slack)] = np.nan
@@ -141,9 +141,8 @@ class Best:
         if self.floors or not self.criterion.is_monotone:
             return np.ones(len(first), bool)
         starts = run_starts(last.segments)
-        reached = np.fmax.reduceat(self.ranks(last), starts).repeat(
-            np.diff(starts, append=len(last))
-        )
+        blocks_each = np.diff(starts, append=len(last))
+        reached = np.fmax.reduceat(self.ranks(last), starts).repeat(blocks_each)
         return np.asarray(~(self.ranks(replace(first, tp=last.tp)) < reached - 2 * NEAR))
 
     def _rank(self, table: Confusion) -> Any:
@@ -189,7 +188,7 @@ class Loosest:
 
     def __call__(self, cuts: Cuts) -> Cuts:
         passing = cuts.where(self.passes(cuts) & ~np.isnan(cuts.key)).without_repeats()
-        return passing.take(passing.starts + passing.sizes - 1)
+        return passing.take(passing.lasts)
 
 
 def target_decoy_fdr(cuts: Cuts) -> Array:

@@ -28,8 +28,15 @@ class _Stretch(NamedTuple):
     ends: Array
     before: Array
 
+    @property
+    def only_range(self) -> slice:
+        """For a block of a long curve, which has one piece."""
+        return slice(self.starts[0], self.ends[0])
+
 
 class Plan(NamedTuple):
+    """Where a block's scores are in the tally. It `closes` if it reaches its curves' ends."""
+
     segments: Array
     positives: _Stretch
     negatives: _Stretch
@@ -68,9 +75,8 @@ class Curves:
         return np.where(self.lower, 1.0, -1.0)
 
     def select(self, segments: Array) -> "Curves":
-        per_segment = (self.lower, self.last_positives, self.last_negatives)
-        chosen = [values[segments] for values in per_segment]
-        return Curves(self.tally.select(segments), chosen[0], chosen[1], chosen[2], self.workers)
+        last = self.last_positives[segments], self.last_negatives[segments]
+        return Curves(self.tally.select(segments), self.lower[segments], *last, self.workers)
 
     def map(self, measure: Callable[[Cuts], Outcome]) -> Iterator[Outcome]:
         """Measures each block, in order."""
@@ -85,23 +91,17 @@ class Curves:
         """The size of each class, whatever its rows weigh."""
         if not self.tally.weighted:
             return self.positives, self.negatives
-        positives, negatives = (
-            self._rows(side) + side.unscored_rows * (last > 0)
-            for side, last in (
-                (self.tally.positives, self.last_positives),
-                (self.tally.negatives, self.last_negatives),
-            )
-        )
-        return positives, negatives
+
+        def rows(side: ClassTally, ranked_last: Array) -> Array:
+            return np.asarray(self._rows(side) + side.unscored_rows * (ranked_last > 0))
+
+        positives, negatives = self.tally.sides
+        return rows(positives, self.last_positives), rows(negatives, self.last_negatives)
 
     def is_constant(self) -> Array:
-        least, greatest = zip(
-            *(side.extremes() for side in (self.tally.positives, self.tally.negatives))
-        )
-        return np.asarray(
-            (np.fmin(*least) == np.fmax(*greatest))
-            & (self.last_positives + self.last_negatives == 0)
-        )
+        least, greatest = zip(*(side.extremes() for side in self.tally.sides))
+        has_one_score = np.fmin(*least) == np.fmax(*greatest)
+        return np.asarray(has_one_score & (self.last_positives + self.last_negatives == 0))
 
     def scored_only(self) -> "Curves":
         nothing = np.zeros_like(self.last_positives)
@@ -116,7 +116,7 @@ class Curves:
     @cached_property
     def plans(self) -> list[Plan]:
         """Blocks are cut by rank, so that sums don't depend on how the tally is stored."""
-        sides = (self.tally.positives, self.tally.negatives)
+        sides = self.tally.sides
         rows = self._rows(sides[0]) + self._rows(sides[1])
         long = rows > BLOCK_ROWS
         filled = np.cumsum(1 + np.minimum(rows, BLOCK_ROWS)) // (2 * BLOCK_ROWS)
@@ -136,17 +136,9 @@ class Curves:
         return side.ends - side.starts if self.tally.weighted else side.scored
 
     def _plan_long_curve(self, segment: int) -> list[Plan]:
-        sides = (self.tally.positives, self.tally.negatives)
+        sides = self.tally.sides
         points = list(split_points(np.concatenate([self._pivots(side, segment) for side in sides])))
-        edges = [
-            [
-                side.starts[segment],
-                *(side.position(segment, *p) for p in points),
-                side.ends[segment],
-            ]
-            for side in sides
-        ]
-        pieces = [np.column_stack([ends[:-1], ends[1:]]) for ends in edges]
+        pieces = [_ranges_between(side, segment, points) for side in sides]
         lower = self.lower[segment]
         plans, key, before = [], -np.inf, [0, 0]
         for ranges in zip(*(piece if lower else piece[::-1] for piece in pieces)):
@@ -182,17 +174,13 @@ class Curves:
         lower = self.lower[plan.segments]
         positives, negatives = parts = [
             side.read(stretch.starts, stretch.ends, ~lower, fold=True)
-            for side, stretch in (
-                (self.tally.positives, plan.positives),
-                (self.tally.negatives, plan.negatives),
-            )
+            for side, stretch in zip(self.tally.sides, (plan.positives, plan.negatives))
         ]
         counts = None
         if positives.counts is not None or negatives.counts is not None:
             counts = [part.filled_counts() for part in parts]
-        cuts = accumulate(
-            *_merged(positives, negatives, counts, lower), positives.sizes + negatives.sizes
-        )
+        sizes = positives.sizes + negatives.sizes
+        cuts = accumulate(*_merged(positives, negatives, counts, lower), sizes)
         return self._placed(cuts, plan)
 
     def _placed(self, cuts: Cuts, plan: Plan) -> Cuts:
@@ -205,20 +193,24 @@ class Curves:
         ):
             running += stretch.before[0]
             if cuts.weighted:
-                # A running sum must end on the total exactly, though the two round differently.
-                scored = side.scored[plan.segments]
-                is_last = np.where(
-                    self.lower[plan.segments],
-                    stretch.ends == side.ends[plan.segments],
-                    stretch.starts == side.starts[plan.segments],
-                )
-                final = np.where(is_last, running[cuts.starts + cuts.sizes - 1], np.inf)
-                complete = running >= cuts.spread(np.minimum(final, scored))
-                np.copyto(running, cuts.spread(scored), where=complete)
+                self._end_on_total(running, cuts, plan.segments, stretch, side)
         cuts = replace(cuts, segments=plan.segments, positives=totals[0], negatives=totals[1])
         return self._closed(cuts) if plan.closes else cuts
 
+    def _end_on_total(
+        self, running: Array, cuts: Cuts, segments: Array, stretch: _Stretch, side: ClassTally
+    ) -> None:
+        """A running sum of weights must end on the total exactly, though they round differently."""
+        scored = side.scored[segments]
+        at_top = stretch.ends == side.ends[segments]
+        at_bottom = stretch.starts == side.starts[segments]
+        is_last = np.where(self.lower[segments], at_top, at_bottom)
+        final = np.where(is_last, running[cuts.lasts], np.inf)
+        complete = running >= cuts.spread(np.minimum(final, scored))
+        np.copyto(running, cuts.spread(scored), where=complete)
+
     def _closed(self, cuts: Cuts) -> Cuts:
+        """Adds a last cut to each curve that has unscored rows ranked last."""
         closing = np.flatnonzero(
             (self.last_positives[cuts.segments] > 0) | (self.last_negatives[cuts.segments] > 0)
         )
@@ -238,6 +230,12 @@ class Curves:
             name: np.insert(getattr(cuts, name), at, values) for name, values in added.items()
         }
         return replace(cuts, starts=cuts.starts + at.searchsorted(cuts.starts, "right"), **columns)
+
+
+def _ranges_between(side: ClassTally, segment: int, points: list[tuple[Any, bool]]) -> Array:
+    """A row of start and end for each part that the points split a class's scores into."""
+    inner = [side.position(segment, *point) for point in points]
+    return np.column_stack([[side.starts[segment], *inner], [*inner, side.ends[segment]]])
 
 
 def _merged(

@@ -54,6 +54,11 @@ class Cuts:
     def sizes(self) -> Array:
         return np.asarray(np.append(self.starts[1:], len(self)) - self.starts)
 
+    @property
+    def lasts(self) -> Array:
+        """Where each piece's loosest cut is."""
+        return np.asarray(self.starts + self.sizes - 1)
+
     @cached_property
     def tp_gain(self) -> Array:
         return self.gains(self.tp)
@@ -63,14 +68,14 @@ class Cuts:
         return self.gains(self.fp)
 
     @cached_property
-    def tp_steps(self) -> "Steps":
+    def tp_steps(self) -> Steps:
         return self._steps(self.tp)
 
     @cached_property
-    def fp_steps(self) -> "Steps":
+    def fp_steps(self) -> Steps:
         return self._steps(self.fp)
 
-    def _steps(self, counts: Array) -> "Steps":
+    def _steps(self, counts: Array) -> Steps:
         reached = counts.astype(np.float64, copy=False)
         doubled = np.empty(len(self))
         doubled[:1] = 0
@@ -151,9 +156,8 @@ class Cuts:
         """A long single piece as several that each fit the cache; anything else as it is."""
         if len(self.starts) > 1:
             return [self]
-        return [
-            self.part(at, at + BLOCK_CUTS + 1) for at in range(0, max(len(self) - 1, 1), BLOCK_CUTS)
-        ]
+        starts = range(0, max(len(self) - 1, 1), BLOCK_CUTS)
+        return [self.part(start, start + BLOCK_CUTS + 1) for start in starts]
 
     def split(self) -> list["Cuts"]:
         return [self.take(np.arange(a, a + size)) for a, size in zip(self.starts, self.sizes)]
@@ -181,9 +185,10 @@ def accumulate(keys: Array, positive: Array, counts: Array | None, sizes: Array)
     ends, segments = np.cumsum(sizes), np.arange(len(sizes))
     closes = np.empty(len(keys), bool)
     np.not_equal(keys[1:], keys[:-1], out=closes[:-1])
-    if np.isnan(keys[ends[sizes > 0] - 1]).any():
+    final_rows = ends[sizes > 0] - 1
+    if np.isnan(keys[final_rows]).any():
         closes &= ~np.isnan(keys)
-    closes[ends[sizes > 0] - 1] = True
+    closes[final_rows] = True
     last_rows = np.flatnonzero(closes)
     openings = last_rows.searchsorted(ends - sizes)
     # How many rows each cut has passed. A curve opens where the one before it ended.

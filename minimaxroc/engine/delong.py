@@ -8,7 +8,7 @@ import numpy as np
 from minimaxroc.engine.areas import AUC
 from minimaxroc.engine.arrays import ratio, run_starts
 from minimaxroc.engine.curves import Curves
-from minimaxroc.engine.cuts import Cuts
+from minimaxroc.engine.cuts import Cuts, Steps
 from minimaxroc.engine.inference import normal_quantile, two_sided_p
 from minimaxroc.results import Array
 
@@ -35,31 +35,39 @@ def placements(cuts: Cuts) -> tuple[Array, Array]:
 
 def measure_spread(cuts: Cuts) -> Array:
     """For each class in each piece: the weight, mean and scatter of its placements."""
-    moments, tp, fp = [cuts.segments, cuts.positives, cuts.negatives], cuts.tp_steps, cuts.fp_steps
-    lasts = cuts.starts + cuts.sizes - 1
-    for own, squares, other, others in (
-        (tp, cuts.tp_squares, fp, cuts.negatives),
-        (fp, cuts.fp_squares, tp, cuts.positives),
-    ):
-        weight = (
-            own.reached[lasts] - own.reached[cuts.starts] if squares is None else cuts.sums(squares)
-        )
-        terms = (own.gain if squares is None else squares) * other.twice_midway
-        first, second = (
-            cuts.sums(terms),
-            cuts.sums(np.multiply(terms, other.twice_midway, out=terms)),
-        )
-        mean = first / np.where(weight > 0, weight, 1)
-        scatter = np.where(second - mean * first > CANCELLED * second, second - mean * first, 0)
-        ahead = ratio(mean, 2 * others)
-        moments += [weight, 1 - ahead if own is tp else ahead, ratio(scatter, (2.0 * others) ** 2)]
+    tp, fp = cuts.tp_steps, cuts.fp_steps
+    weight, ahead, scatter = _moments(cuts, tp, cuts.tp_squares, fp, cuts.negatives)
+    of_positives = weight, 1 - ahead, scatter
+    of_negatives = _moments(cuts, fp, cuts.fp_squares, tp, cuts.positives)
+    pieces = cuts.segments, cuts.positives, cuts.negatives
+    return np.stack([*pieces, *of_positives, *of_negatives, _rank_scatter(cuts)])
+
+
+def _moments(
+    cuts: Cuts, own: Steps, squares: Array | None, other: Steps, others: Array
+) -> tuple[Array, Array, Array]:
+    """Over one class's rows: the weight, mean and scatter of the other's share that is ahead."""
+    if squares is None:
+        weight, each = own.reached[cuts.lasts] - own.reached[cuts.starts], own.gain
+    else:
+        weight, each = cuts.sums(squares), squares
+    terms = each * other.twice_midway
+    first = cuts.sums(terms)
+    terms *= other.twice_midway
+    second = cuts.sums(terms)
+    mean = first / np.where(weight > 0, weight, 1)
+    scatter = second - mean * first
+    scatter = np.where(scatter > CANCELLED * second, scatter, 0)
+    return weight, ratio(mean, 2 * others), ratio(scatter, (2.0 * others) ** 2)
+
+
+def _rank_scatter(cuts: Cuts) -> Array:
     # Summed, tied x before x after is (N^3 - the sum of tied^3) / 3, with nothing to cancel.
+    tp, fp = cuts.tp_steps, cuts.fp_steps
     called, terms = tp.reached + fp.reached, tp.gain + fp.gain
     terms *= called
     terms[1:] *= called[:-1]
-    return np.stack(
-        [*moments, ratio(cuts.sums(terms), (2.0 * (cuts.positives + cuts.negatives)) ** 2)]
-    )
+    return ratio(cuts.sums(terms), (2.0 * (cuts.positives + cuts.negatives)) ** 2)
 
 
 def total_spread(measured: Sequence[Array], auc: Array) -> Spread:

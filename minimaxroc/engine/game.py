@@ -19,7 +19,7 @@ def measure_crossing(cuts: Cuts) -> Array:
     """The best min(se, sp) on each piece, its points joined by straight lines, up to se = sp."""
     passed = np.add.reduceat(_is_short(cuts), cuts.starts, dtype=np.int64)
     before = cuts.starts + np.maximum(passed - 1, 0)
-    after = np.minimum(before + 1, cuts.starts + cuts.sizes - 1)
+    after = np.minimum(before + 1, cuts.lasts)
     tp, tn = cuts.tp[before] * 1.0, cuts.negatives - cuts.fp[before] * 1.0
     rise, run = cuts.tp[after] - tp, cuts.fp[after] - cuts.fp[before] * 1.0
     crossing = ratio(rise * tn + run * tp, rise * cuts.negatives + run * cuts.positives)

@@ -72,9 +72,8 @@ def fdr_rule(most: Fraction) -> Rule:
         rates = target_decoy_fdr(cuts)
         passing = rates <= float(most)
         for index in np.flatnonzero(rates == float(most)):
-            passing[index] = Fraction(cuts.fp[index].item() + 1) <= most * Fraction(
-                cuts.tp[index].item()
-            )
+            tp, fp = cuts.tp[index].item(), cuts.fp[index].item()
+            passing[index] = Fraction(fp + 1) <= most * Fraction(tp)
         return passing
 
     return Rule("fdr", (Loosest(passes),), target_decoy_fdr, unmet="no cut meets --fdr")

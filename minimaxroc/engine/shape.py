@@ -20,7 +20,7 @@ def _turns(cuts: Cuts) -> Array:
     turns[:-1] = rise[:-1] * run[1:] - rise[1:] * run[:-1]
     if cuts.weighted:
         turns[:-1][abs(turns[:-1]) <= 1e-9 * rise[:-1] * run[1:]] = 0
-    turns[cuts.starts] = turns[cuts.starts + cuts.sizes - 1] = np.inf
+    turns[cuts.starts] = turns[cuts.lasts] = np.inf
     return turns
 
 
@@ -61,7 +61,7 @@ def on_grid(cuts: Cuts, cells: int) -> Array:
     cell = np.floor((cuts.tpr + cuts.fpr) * (cells / 2))
     marked = cuts.gains(cell) > 0
     marked[:-1] |= marked[1:]
-    marked[cuts.starts] = marked[cuts.starts + cuts.sizes - 1] = True
+    marked[cuts.starts] = marked[cuts.lasts] = True
     return np.asarray(marked)
 
 
@@ -94,7 +94,7 @@ def outline(curves: Curves, most: int | None, shape: Callable[[Cuts], Cuts] | No
 def simplified(cuts: Cuts, required: Array, most: int) -> Cuts:
     """At most `most` cuts of each piece: the required, its ends, then those that stray furthest."""
     kept = required | cuts.each(cuts.sizes <= most)
-    kept[cuts.starts] = kept[cuts.starts + cuts.sizes - 1] = True
+    kept[cuts.starts] = kept[cuts.lasts] = True
     x, y = cuts.fpr, cuts.tpr
     while True:
         room = most - np.add.reduceat(kept, cuts.starts, dtype=np.int64)

@@ -53,21 +53,14 @@ def _skipped(curves: Curves, interests: Sequence[Interest]) -> set[int]:
 
 def _auc_measure(curves: Curves, plan: Plan) -> Array:
     """What AUC.measure gives for a block, by counting pairs without making its cuts."""
-    positives, negatives = (
-        side.scores[stretch.starts[0] : stretch.ends[0]]
-        for side, stretch in (
-            (curves.tally.positives, plan.positives),
-            (curves.tally.negatives, plan.negatives),
-        )
-    )
+    positives = curves.tally.positives.scores[plan.positives.only_range]
+    negatives = curves.tally.negatives.scores[plan.negatives.only_range]
     (segment,), pairs = plan.segments, len(positives) * len(negatives)
     above = _twice_above(positives, negatives) if pairs else 0
-    twice = 2 * int(plan.positives.before[0]) * len(negatives) + (
-        2 * pairs - above if curves.lower[segment] else above
-    )
-    return np.array(
-        [[segment], [twice], [curves.positives[segment]], [curves.negatives[segment]]], np.float64
-    )
+    within = 2 * pairs - above if curves.lower[segment] else above
+    from_earlier = 2 * int(plan.positives.before[0]) * len(negatives)
+    totals = curves.positives[segment], curves.negatives[segment]
+    return np.array([segment, from_earlier + within, *totals], np.float64)[:, None]
 
 
 def _twice_above(left: Array, right: Array) -> int:

@@ -110,6 +110,10 @@ class Tally:
     def __len__(self) -> int:
         return len(self.positives.starts)
 
+    @property
+    def sides(self) -> tuple[ClassTally, ClassTally]:
+        return self.positives, self.negatives
+
     def select(self, segments: Array) -> "Tally":
         return Tally(
             self.positives.select(segments), self.negatives.select(segments), self.weighted

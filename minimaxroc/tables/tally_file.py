@@ -146,7 +146,7 @@ def _labelled_ids(labelled: Labelled, groups: Groups) -> LabelledIds:
 
 def _header(census: Census) -> Header:
     contents, labelled = census.contents, census.contents.labelled
-    sides = census.tally.positives, census.tally.negatives
+    sides = census.tally.sides
     counts = sum(side.scored + side.unscored for side in sides)
     return Header(
         rows=int(np.reshape(counts, (len(contents.scores), -1))[0].sum()),
