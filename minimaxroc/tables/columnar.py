@@ -102,22 +102,15 @@ class ParquetTable(ColumnarTable):
         """Row groups of a fair size are each decoded by a worker; others are streamed."""
         wanted, metadata = sorted(set(wanted)) or [0], self._file.metadata
         sizes = [metadata.row_group(group).num_rows for group in range(metadata.num_row_groups)]
-        if (
-            not sizes
-            or min(sizes) < 1
-            or not LEAST_CHUNK_ROWS <= max(sizes) <= MOST_GROUP_CELLS // len(wanted)
-        ):
+        most_rows = MOST_GROUP_CELLS // len(wanted)
+        if not (sizes and min(sizes) > 0 and LEAST_CHUNK_ROWS <= max(sizes) <= most_rows):
             yield from super().chunks(wanted)
             return
 
         def load(group: int, first_row: int) -> Chunk:
             batches = list(self._read(self._new_reader(), wanted, sizes[group], [group]))
-            columns = [
-                parts[0] if len(parts) == 1 else pa.concat_arrays(parts) for parts in zip(*batches)
-            ]
-            return ArrowChunk(
-                self, dict(zip(wanted, columns)), first_row, sum(len(batch[0]) for batch in batches)
-            )
+            columns = dict(zip(wanted, map(_joined, zip(*batches))))
+            return ArrowChunk(self, columns, first_row, sum(len(batch[0]) for batch in batches))
 
         for group, first_row in enumerate(accumulate(sizes[:-1], initial=0)):
             yield partial(load, group, first_row)
@@ -133,10 +126,13 @@ class ParquetTable(ColumnarTable):
         by_name = len(set(self.columns)) == len(self.columns) and not any("." in n for n in names)
         stored = [self._order[index] for index in wanted]
         with readable(self.name):
-            for batch in file.iter_batches(
-                rows, groups, names if by_name else None, use_threads=False
-            ):
+            batches = file.iter_batches(rows, groups, names if by_name else None, use_threads=False)
+            for batch in batches:
                 yield batch.select(names if by_name else stored).columns
+
+
+def _joined(parts: Sequence[pa.Array]) -> pa.Array:
+    return parts[0] if len(parts) == 1 else pa.concat_arrays(parts)
 
 
 def _ids_first(schema: pa.Schema) -> list[int]:
@@ -164,10 +160,10 @@ def from_memory(name: str, source: Any, options: TableOptions) -> Table:
         columns = _pandas_columns(source)
     elif isinstance(source, Mapping):
         columns = [(str(label), values) for label, values in source.items()]
-    elif isinstance(source, pa.Table) or hasattr(source, "__arrow_c_stream__"):
-        return ArrowTable(
-            name, source if isinstance(source, pa.Table) else pa.table(source), options
-        )
+    elif isinstance(source, pa.Table):
+        return ArrowTable(name, source, options)
+    elif hasattr(source, "__arrow_c_stream__"):
+        return ArrowTable(name, pa.table(source), options)
     else:
         raise DataError(f"{name} is a {type(source).__name__}, not a path or a table.")
     arrays = [_array(label, values) for label, values in columns]

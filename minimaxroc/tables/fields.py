@@ -16,7 +16,7 @@ from minimaxroc.tables.cells import slices
 from minimaxroc.tables.numbers import looks_like_number
 from minimaxroc.tables.table import MAX_COLUMNS, check_width
 
-TAB, NEWLINE, RETURN, SPACE, QUOTE = b'\t\n\r "'
+NEWLINE, RETURN, SPACE, QUOTE = b'\n\r "'
 
 
 @dataclass(frozen=True)

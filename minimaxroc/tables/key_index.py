@@ -58,32 +58,38 @@ class KeyIndex:
         return np.where(codes == EMPTY, np.int64(-1), codes)
 
     def add(self, keys: pa.Array) -> Array:
-        codes, known = self.find(keys) if len(self) else np.full(len(keys), -1), len(self)
+        known = len(self)
+        codes = self.find(keys) if known else np.full(len(keys), -1)
         if not len(new := np.flatnonzero(codes < 0)):
             return codes
         met = (keys if len(new) == len(keys) else keys.take(new)).cast(pa.large_binary())
         met = pa.concat_arrays([self.keys, met]) if known else met
-        if 2 * len(met) > len(self._slots):
-            self._slots = np.full(4 << len(met).bit_length() - 1, EMPTY, np.int32)
-            self._probe(self.keys, self.keys, first_code=0)
+        self._make_room(len(met))
         # Each new key is first entered under its place in `met`, and the gaps are closed after.
         places = self._probe(met[known:], met, first_code=known)
         is_first = np.append(np.ones(known, bool), places == np.arange(known, len(met)))
         if is_first.all():
             self.keys, codes[new] = met, places
-            return codes
-        self.keys, closed = met.filter(is_first), np.cumsum(is_first, dtype=np.int32) - 1
-        moved = np.flatnonzero((self._slots >= known) & (self._slots != EMPTY))
-        self._slots[moved], codes[new] = closed[self._slots[moved]], closed[places]
+        else:
+            self.keys, closed = met.filter(is_first), np.cumsum(is_first, dtype=np.int32) - 1
+            moved = np.flatnonzero((self._slots >= known) & (self._slots != EMPTY))
+            self._slots[moved], codes[new] = closed[self._slots[moved]], closed[places]
         return codes
+
+    def _make_room(self, keys: int) -> None:
+        """Keeps the table a power of two in size, and at most half full."""
+        if 2 * keys > len(self._slots):
+            self._slots = np.full(2 << keys.bit_length(), EMPTY, np.int32)
+            self._probe(self.keys, self.keys, first_code=0)
 
     def _probe(self, keys: pa.Array, stored: pa.Array, first_code: int | None = None) -> Array:
         """Each key's entry. Given the first one's code, keys that have none take a free slot."""
         slots, found = self._slots, np.full(len(keys), EMPTY, np.int32)
+        spare_bits = np.uint64(65 - len(slots).bit_length())
         for start in range(0, len(keys), BATCH_KEYS):
             batch = keys.slice(start, BATCH_KEYS)
             rows = np.arange(start, start + len(batch), dtype=np.int32)
-            at = (_hashes(batch) >> np.uint64(65 - len(slots).bit_length())).view(np.int64)
+            at = (_hashes(batch) >> spare_bits).view(np.int64)
             while len(rows):
                 entries = slots[at]
                 if first_code is None:

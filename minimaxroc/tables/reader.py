@@ -75,10 +75,7 @@ def open_inputs(
     sources: Sequence[Any], options: InputOptions, needs: Needs, workers: Workers
 ) -> Generator[Table, None, None]:
     """The input tables that have rows."""
-    names = [*options.score, options.label or "", *options.by, *needs.numbers, *needs.covariates]
-    names += [*["score"] * (not options.score), *LABEL_NAMES * (options.label is None)]
-    names += [needs.label_hint or "", *(name.split("=")[0] for name in options.id)]
-    hints = frozenset(plain(name) for name in names if name)
+    hints = _expected_names(options, needs)
     last, found = None, False
     for last in input_tables(sources, options, hints, workers):
         if last.blank and not needs.shard:
@@ -88,6 +85,15 @@ def open_inputs(
             yield last
     if not found:
         raise NoRows(f"{last.name if last else 'the input'} has no rows.")
+
+
+def _expected_names(options: InputOptions, needs: Needs) -> frozenset[str]:
+    """Column names that the input is likely to have, as hints for finding its header."""
+    scores = options.score or ["score"]
+    labels = LABEL_NAMES if options.label is None else [options.label]
+    ids = [name.split("=")[0] for name in options.id]
+    others = [*options.by, *needs.numbers, *needs.covariates, needs.label_hint]
+    return frozenset(plain(name) for name in (*scores, *labels, *ids, *others) if name)
 
 
 class Reader:
@@ -126,10 +132,8 @@ class Reader:
             return rows.scores[:, self.selection.columns.tolist().index(column)]
         cells = self.categories[name].keys.cast(pa.binary())
         options = self._options
-        values, flaws = to_numbers(
-            cells,
-            self.first_table.number_style(Transforms(options.abs, options.log10, options.multi)),
-        )
+        transforms = Transforms(options.abs, options.log10, options.multi)
+        values, flaws = to_numbers(cells, self.first_table.number_style(transforms))
         if flaws is not None:
             text = decoded(cells)[(flaws > 0).argmax()]
             raise DataError(
@@ -143,25 +147,27 @@ class Reader:
             return read_id_lists(options, first)
         if options.labels is None:
             return None
-        details = [
-            *chain(*needs.keys.values()),
-            *needs.covariates,
-            *needs.numbers,
-            *needs.categories,
-        ]
+        key_names = chain(*needs.keys.values())
+        details = [*key_names, *needs.covariates, *needs.numbers, *needs.categories]
         if needs.default_scores == "all":
             details += [name for name in options.score if not set(name) & set("*?[")]
         return read_labels(options, first, details, needs.label_hint, needs.truth, self._workers)
 
+    def _later_tables(self) -> Iterator[tuple[Table, int | None]]:
+        """Each table after the first, with the class of all its rows under --negatives."""
+        negatives = self._options.negatives
+        for table in self._tables:
+            yield table, None if negatives is None else POSITIVE
+        if negatives is not None:
+            for table in open_inputs([negatives], self._options, self._needs, self._workers):
+                yield table, NEGATIVE
+
     def _extractors(self) -> Iterator[Extractor]:
         yield self._first
-        options, by_file = self._options, self._options.negatives is not None
-        later = ((table, POSITIVE if by_file else None) for table in self._tables)
-        negatives = open_inputs([options.negatives], options, self._needs, self._workers)
-        for table, side in chain(later, ((t, NEGATIVE) for t in (negatives if by_file else ()))):
+        for table, side in self._later_tables():
             if table.is_tally:
                 raise DataError(f"{table.name} is a tally; tallies and tables cannot be mixed.")
-            extractor = Extractor(table, options, self._needs, self._roster, side)
+            extractor = Extractor(table, self._options, self._needs, self._roster, side)
             extractor.add_keys({name: [name] for name in self.selection.coded})
             columns = locate(self.selection, self.first_table.columns, table)
             extractor.choose_scores(columns, self.selection.lower)

@@ -23,6 +23,18 @@ ID_COLUMN = "sample"
 SAMPLED_COLUMNS = 8
 
 
+def _sample_columns(source: Table) -> Array:
+    is_sample = ~source.kinds.text
+    is_sample[0] = False
+    if source.declared_samples:
+        is_sample[: -source.declared_samples] = False
+    if not is_sample.any():
+        raise DataError(f"{source.name} has no numeric column for --transpose to take as a sample.")
+    if skipped := [source.columns[i] for i in np.flatnonzero(~is_sample)[1:]]:
+        notify(f"{source.name}: not taken as samples: {listed(skipped)}.")
+    return np.flatnonzero(is_sample)
+
+
 class TransposedTable(Table, Chunk):
     """It is its own single chunk. Column 0 holds the samples' names."""
 
@@ -33,22 +45,14 @@ class TransposedTable(Table, Chunk):
         self._parts: list[Callable[[], Chunk]] = []
         if source.kinds.numeric[0] and not is_id_name(source.columns[0]):
             self.doubtful_corner = source.columns[0]
-        is_sample = ~source.kinds.text
-        is_sample[0] = False
-        if source.declared_samples:
-            is_sample[: -source.declared_samples] = False
-        self._samples = np.flatnonzero(is_sample)
-        if not len(self._samples):
-            raise DataError(
-                f"{self.name} has no numeric column for --transpose to take as a sample."
-            )
-        if skipped := [source.columns[i] for i in np.flatnonzero(~is_sample)[1:]]:
-            notify(f"{self.name}: not taken as samples: {listed(skipped)}.")
+        self._samples = _sample_columns(source)
         self._ids = pa.array([source.columns[index] for index in self._samples], pa.binary())
         self.length, self.left_out = len(self._samples), Counter()
         self._survey(source)
 
     def _survey(self, source: Table) -> None:
+        """Finds the features' names and kinds, and keeps a way to load each part again."""
+
         def look(load: Callable[[], Chunk]) -> tuple[list[str], Array, Counter[str]]:
             chunk = load()
             values, flaws = chunk.numbers(self._samples[:SAMPLED_COLUMNS], None)
