@@ -90,7 +90,7 @@ def mcclish(area: Array, low: float, high: float, *, over_tpr: bool) -> Array:
     """A partial AUC rescaled so that chance is 0.5 and a perfect score 1."""
     middle = (low + high) / 2
     chance = (high - low) * (1 - middle if over_tpr else middle)
-    return (1 + (area - chance) / (high - low - chance)) / 2
+    return np.asarray((1 + (area - chance) / (high - low - chance)) / 2)
 
 
 def roc_n(false_positives: float) -> Area:

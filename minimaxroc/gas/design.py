@@ -157,7 +157,7 @@ def medians(values: Array) -> Array:
     ordered = np.sort(values, axis=1)
     present, rows = np.count_nonzero(~np.isnan(ordered), axis=1), np.arange(len(values))
     middle = ordered[rows, (present - 1) // 2] / 2 + ordered[rows, present // 2] / 2
-    return np.where(present > 0, middle, 0.0)
+    return np.asarray(np.where(present > 0, middle, 0.0))
 
 
 def blocks_of(count: int, cells_each: int, cells: int) -> list[slice]:

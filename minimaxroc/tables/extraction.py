@@ -195,4 +195,4 @@ class Extractor:
         flaw = 0 if extract.flaws is None else int(extract.flaws[row, score])
         row = row if extract.rows is None else extract.rows[row]
         problem = flaw or "is missing. Use --missing drop or worst to go on without it."
-        return extract.chunk.complaint(row, self.scores[score], problem)
+        return extract.chunk.complaint(row, int(self.scores[score]), problem)

@@ -100,7 +100,7 @@ class TextChunk(Chunk):
         fields, lines = self._fields, np.flatnonzero(is_data)
         closing: dict[int, str] = {}
         for count in range(1, min(len(lines), MOST_CLOSING_ROWS + 1)):
-            line, above = lines[-count], lines[:-count]
+            line, above = int(lines[-count]), lines[:-count]
             lead = fields.firsts[line] + np.arange(min(fields.widths[line], 3))
             cells = decoded(fields.cells(lead))
             column = next((index for index, cell in enumerate(cells) if cell), 0)
