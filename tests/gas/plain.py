@@ -29,6 +29,7 @@ def frame(x, y):
 
 
 def auc(scores, y):
+    """By ranks: `reference.auc` compares every pair in fractions, too slowly for a search."""
     return (rankdata(scores)[y].sum() - y.sum() * (y.sum() + 1) / 2) / (y.sum() * (~y).sum())
 
 
