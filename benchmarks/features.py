@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from benchmarks.inputs import FOLDER, genes_in_rows, matrix, sample_sheet, scores, truth
-from benchmarks.measure import best, is_picked, once, print_header, print_row
+from benchmarks.measure import Run, best, is_picked, once, print_header, print_row
 
 OUTPUT = FOLDER / "output"
 ROWS = 500_000
@@ -101,18 +101,18 @@ FEATURES: dict[str, Callable[[int], str]] = {
 }
 
 
+def _cells(found: Run) -> tuple[str, int]:
+    return f"{found.seconds:.2f}", round(found.megabytes)
+
+
 def run(words: list[str]) -> None:
     print_header("job", "seconds", "MB", "at ten times the size", "MB")
     for option in "--version", "--help":
         if is_picked(option, words):
-            found = best(f"minimaxroc {option}")
-            print_row(option, f"{found.seconds:.2f}", round(found.megabytes), "", "")
+            print_row(option, *_cells(best(f"minimaxroc {option}")), "", "")
     for name, command in FEATURES.items():
         if is_picked(name, words):
-            runs = (best(command(times), patience=1.5) for times in (1, 10))
-            print_row(
-                name,
-                *(cell for run in runs for cell in (f"{run.seconds:.2f}", round(run.megabytes))),
-            )
+            small, large = (best(command(times), patience=1.5) for times in (1, 10))
+            print_row(name, *_cells(small), *_cells(large))
     for output in FOLDER.glob(f"{OUTPUT.name}.*"):
         output.unlink()

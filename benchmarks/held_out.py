@@ -21,6 +21,14 @@ from minimaxroc import GasClassifier
 
 K, COLUMNS, DRAWS, TEST_ROWS = 5, 3000, 20, 500
 OMICS = Path(os.environ.get("OMICS", "../shared/data/omics"))
+SIMULATED_ROWS = {
+    "many weak": 120,
+    "few strong": 80,
+    "pathways": 90,
+    "batch effects": 110,
+    "log-normal": 100,
+    "genotypes": 200,
+}
 
 Array = np.ndarray
 Split = tuple[Array, Array, Array, Array]
@@ -42,9 +50,10 @@ def lasso(x: Array, y: Array, test: Array) -> Array:
             C=cost, l1_ratio=1, solver="liblinear", intercept_scaling=100, random_state=0
         )
         found = model.fit(x[:, near], y).coef_[0]
-        low, high, weights = (
-            (cost, high, found) if np.count_nonzero(found) <= K else (low, cost, weights)
-        )
+        if np.count_nonzero(found) <= K:
+            low, weights = cost, found
+        else:
+            high = cost
     return test[:, near] @ weights
 
 
@@ -89,39 +98,31 @@ def simulated(kind: str, rows: int) -> Iterator[Split]:
 
 def folded(x: pd.DataFrame, y: pd.Series) -> Iterator[Split]:
     values, labels = x.to_numpy(float), y.to_numpy()
-    for train, test in RepeatedStratifiedKFold(n_splits=5, n_repeats=5, random_state=0).split(
-        values, labels
-    ):
+    folds = RepeatedStratifiedKFold(n_splits=5, n_repeats=5, random_state=0)
+    for train, test in folds.split(values, labels):
         yield values[train], labels[train], values[test], labels[test]
 
 
-def data_sets() -> Iterator[tuple[str, Iterator[Split]]]:
+def microarrays() -> Iterator[tuple[str, Iterator[Split]]]:
     def read(name: str) -> pd.DataFrame:
         return pd.read_csv(OMICS / name, sep="\t", index_col=0, dtype={"sample": str})
 
+    colon = read("alon_colon.tsv.gz")
+    yield "colon (Alon)", folded(colon.drop(columns="label"), colon["label"] == "tumor")
+    golub = pd.concat([read("golub_train.tsv.gz"), read("golub_test.tsv.gz")])
+    yield "AML or ALL (Golub)", folded(golub.drop(columns="label"), golub["label"] == "AML")
+    genes = read("chiaretti_all_genes_in_rows.tsv.gz").T
+    sheet = read("chiaretti_all_sample_sheet.tsv")
+    fusion = sheet.query("lineage == 'B' and `mol.biol` in ['BCR/ABL', 'NEG']")["mol.biol"]
+    yield "BCR/ABL (Chiaretti)", folded(genes.loc[fusion.index], fusion == "BCR/ABL")
+    relapse = sheet["relapse"].dropna().astype(bool)
+    yield "relapse (Chiaretti)", folded(genes.loc[relapse.index], relapse)
+
+
+def data_sets() -> Iterator[tuple[str, Iterator[Split]]]:
     if OMICS.is_dir():
-        colon, golub = (
-            read("alon_colon.tsv.gz"),
-            pd.concat([read("golub_train.tsv.gz"), read("golub_test.tsv.gz")]),
-        )
-        yield "colon (Alon)", folded(colon.drop(columns="label"), colon["label"] == "tumor")
-        yield "AML or ALL (Golub)", folded(golub.drop(columns="label"), golub["label"] == "AML")
-        genes, sheet = (
-            read("chiaretti_all_genes_in_rows.tsv.gz").T,
-            read("chiaretti_all_sample_sheet.tsv"),
-        )
-        fusion = sheet.query("lineage == 'B' and `mol.biol` in ['BCR/ABL', 'NEG']")["mol.biol"]
-        yield "BCR/ABL (Chiaretti)", folded(genes.loc[fusion.index], fusion == "BCR/ABL")
-        relapse = sheet["relapse"].dropna().astype(bool)
-        yield "relapse (Chiaretti)", folded(genes.loc[relapse.index], relapse)
-    for kind, rows in {
-        "many weak": 120,
-        "few strong": 80,
-        "pathways": 90,
-        "batch effects": 110,
-        "log-normal": 100,
-        "genotypes": 200,
-    }.items():
+        yield from microarrays()
+    for kind, rows in SIMULATED_ROWS.items():
         yield f"simulated: {kind}", simulated(kind, rows)
 
 

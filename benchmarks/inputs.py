@@ -46,9 +46,9 @@ def scores(rows: int, kind: str = "plain") -> pl.DataFrame:
     """Distinct scores with all their digits, unless the kind says otherwise."""
     values, labels = binormal(rows, 1e-4 if kind == "rare" else 0.3)
     random = np.random.default_rng(1)
-    table = pl.DataFrame(
-        {"score": values.round(2) if kind == "tied" else values, "label": labels * 1}
-    )
+    if kind == "tied":
+        values = values.round(2)
+    table = pl.DataFrame({"score": values, "label": labels * 1})
     if kind == "gaps":
         return table.with_columns(score=pl.when(pl.Series(random.random(rows) > 0.2)).then("score"))
     if kind == "words":
@@ -94,9 +94,8 @@ def matrix(rows: int, columns: int, kind: str = "normal") -> pl.DataFrame:
 
 @kept
 def genes_in_rows(samples: int, genes: int) -> pl.DataFrame:
-    table = pl.DataFrame(
-        cohort(samples, genes)[0].T, [f"s{i}" for i in range(samples)], orient="row"
-    )
+    values, _ = cohort(samples, genes)
+    table = pl.DataFrame(values.T, [f"s{index}" for index in range(samples)], orient="row")
     return table.insert_column(0, pl.Series("gene", [f"g{index}" for index in range(genes)]))
 
 

@@ -16,6 +16,7 @@ seconds = time.perf_counter() - started
 print(seconds, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
 sys.exit(status)
 """
+_RSS_UNITS_A_MEGABYTE = 2**20 if sys.platform == "darwin" else 2**10
 # The best of several runs is taken, but no more are started after this long.
 RUNS, PATIENCE_SECONDS = 11, 12
 
@@ -41,9 +42,7 @@ def once(command: str) -> Run:
             raise SystemExit(f"{command}\n{done.stderr}")
         output.seek(0)
         seconds, peak = map(float, done.stderr.split()[-2:])
-        return Run(
-            seconds, peak / (2**20 if sys.platform == "darwin" else 2**10), output.read(1 << 20)
-        )
+        return Run(seconds, peak / _RSS_UNITS_A_MEGABYTE, output.read(1 << 20))
 
 
 def best(command: str, patience: float = PATIENCE_SECONDS) -> Run:

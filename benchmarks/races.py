@@ -44,29 +44,24 @@ def _ours(line: str, column: str, work: int = 1) -> Entry:
 
 def _threshold(suffix: str) -> Race:
     path = inputs.scores(LONG, suffix=suffix)
-    return Race(
-        _ours(f"threshold {path}", "auc"),
-        [Entry("polars + scors", f"{CONTENDER} polars_scors {path}")],
-    )
+    peer = Entry("polars + scors", f"{CONTENDER} polars_scors {path}")
+    return Race(_ours(f"threshold {path}", "auc"), [peer])
 
 
 def _in_memory() -> Race:
     path = inputs.scores(LONG, suffix="parquet")
     peers = [
-        Entry(name, f"{CONTENDER} {name}_in_memory {path}", True)
+        Entry(name, f"{CONTENDER} {name}_in_memory {path}", inside=True)
         for name in ("scors", "rapidstats")
     ]
-    return Race(
-        Entry("minimaxroc", f"{CONTENDER} ours_in_memory {path} threshold auc 0", True), peers
-    )
+    ours = Entry("minimaxroc", f"{CONTENDER} ours_in_memory {path} threshold auc 0", inside=True)
+    return Race(ours, peers)
 
 
 def _small() -> Race:
     path = inputs.scores(1000)
-    return Race(
-        _ours(f"threshold {path}", "threshold"),
-        [Entry("pandas + scikit-learn", f"{CONTENDER} pandas_sklearn {path}")],
-    )
+    peer = Entry("pandas + scikit-learn", f"{CONTENDER} pandas_sklearn {path}")
+    return Race(_ours(f"threshold {path}", "threshold"), [peer])
 
 
 def _bootstrap(function: str, tolerance: float) -> Race:
@@ -125,38 +120,45 @@ RACES: dict[str, Callable[[], Race]] = {
 }
 
 
-def _finish(entry: Entry) -> tuple[float, float, float]:
-    """Seconds, megabytes and the answer."""
+@dataclass(frozen=True)
+class Finish:
+    seconds: float
+    megabytes: int
+    answer: float
+    work: int
+
+    @property
+    def speed(self) -> float:
+        return self.work / self.seconds
+
+    @property
+    def time(self) -> str:
+        return f"{self.seconds:.3g} s" + (f" for {self.work:,}" if self.work > 1 else "")
+
+
+def _finish(entry: Entry) -> Finish:
     run = (once if entry.inside else best)(entry.command)
     words = run.output.split()
-    return float(words[-2]) if entry.inside else run.seconds, run.megabytes, float(words[-1])
+    seconds = float(words[-2]) if entry.inside else run.seconds
+    return Finish(seconds, round(run.megabytes), float(words[-1]), entry.work)
+
+
+def _report(name: str, race: Race) -> None:
+    ours = _finish(race.ours)
+    answer = float(once(race.check).output.split()[-1]) if race.check else ours.answer
+    if not race.peers:
+        print_row(name, f"{ours.seconds:.3g} s", "not installed", *"----")
+    for peer in race.peers:
+        theirs = _finish(peer)
+        if abs(theirs.answer - answer) > race.tolerance:
+            raise SystemExit(f"{name}: we find {answer}, and {peer.name} {theirs.answer}.")
+        ratio = ours.speed / theirs.speed
+        shown = f"{ratio:.1f}" if ratio < 100 else f"{ratio:,.0f}"
+        print_row(name, ours.time, peer.name, theirs.time, shown, ours.megabytes, theirs.megabytes)
 
 
 def run(words: list[str]) -> None:
     print_header("job", "minimaxroc", "peer", "its time", "times as fast", "MB", "its MB")
     for name, make in RACES.items():
-        if not is_picked(name, words):
-            continue
-        race = make()
-        seconds, megabytes, answer = _finish(race.ours)
-        answer = float(once(race.check).output.split()[-1]) if race.check else answer
-        if not race.peers:
-            print_row(name, f"{seconds:.3g} s", "not installed", *"----")
-        for peer in race.peers:
-            its_seconds, its_megabytes, its_answer = _finish(peer)
-            if abs(its_answer - answer) > race.tolerance:
-                raise SystemExit(f"{name}: we find {answer}, and {peer.name} {its_answer}.")
-            ours, theirs = (
-                f"{s:.3g} s" + f" for {e.work:,}" * (e.work > 1)
-                for s, e in ((seconds, race.ours), (its_seconds, peer))
-            )
-            ratio = (race.ours.work / seconds) / (peer.work / its_seconds)
-            print_row(
-                name,
-                ours,
-                peer.name,
-                theirs,
-                f"{ratio:,.{int(ratio < 100)}f}",
-                round(megabytes),
-                round(its_megabytes),
-            )
+        if is_picked(name, words):
+            _report(name, make())
