@@ -11,7 +11,7 @@ from minimaxroc.engine.counting import Budget, TallyBuilder
 from minimaxroc.engine.merging import MemoryStore, Store
 from minimaxroc.engine.tally import Tally
 from minimaxroc.errors import DataError
-from minimaxroc.feedback import counted
+from minimaxroc.feedback import counted, notify
 from minimaxroc.options.inputs import InputOptions
 from minimaxroc.results import Array, Transforms
 from minimaxroc.tables.keys import Groups
@@ -133,6 +133,9 @@ def absent_ids(contents: Contents, groups: Groups, options: InputOptions) -> Cla
             raise DataError(f"{found}, and cannot be ranked last without their {lacking}.")
         contents.left_out["labelled, but not in the table"] = int(absent.sum())
         return nobody
+    fate = "ranked last" if options.missing == "worst" else "counted as missing"
+    regardless = ", whatever --where asks of a row" if options.where else ""
+    notify(f"{found}: {fate}{regardless}.")
     ranks = np.argsort(groups.order())[labelled.groups] if len(groups) else labelled.groups
     by_class = (absent & labelled.positive, absent & ~labelled.positive)
     return ClassCounts(*(np.bincount(ranks[chosen], minlength=size) for chosen in by_class))

@@ -91,7 +91,8 @@ class ClassRule:
         lacks_class = whole and not (positive and negative)
         if lacks_class and unmatched:
             raise DataError(
-                f'{found} None is "{unmatched[0]}", which --positive or --negative names.'
+                f'{found} None is "{unmatched[0]}", which --positive, --negative or a saved file '
+                "names as a class."
             )
         if not self._is_settled(values, positive, negative) and (len(values) > 1 or not whole):
             raise DataError(f"{found}\n{self._advice(values)}")

@@ -12,7 +12,7 @@ from minimaxroc.options.inputs import Condition
 from minimaxroc.results import Array
 from minimaxroc.tables.cells import decoded, encode, flags, is_missing, lowered, matches
 from minimaxroc.tables.classes import spelling
-from minimaxroc.tables.numbers import Flaw, to_numbers
+from minimaxroc.tables.numbers import Flaw, stored_value, to_numbers
 from minimaxroc.tables.table import Chunk
 
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -41,7 +41,8 @@ def meeting(chunk: Chunk, conditions: Sequence[tuple[int, Condition]]) -> Array:
                 raise chunk.complaint(
                     row, column, f"is not a number, so --where '{condition}' cannot be decided."
                 )
-            meets &= _ORDERINGS[condition.operator](values, float(condition.value))
+            limit = stored_value(float(condition.value), chunk.cells(column, np.arange(0)).type)
+            meets &= _ORDERINGS[condition.operator](values, limit)
     return meets
 
 

@@ -66,6 +66,7 @@ def to_numbers(cells: pa.Array, style: NumberStyle, lower: Array | bool = False)
     kind = cells.type
     if pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_boolean(kind):
         if kind != pa.float64():
+            style = replace(style, na=tuple(_as_stored(token, kind) for token in style.na))
             cells = cells.cast(pa.float64(), safe=False)
         return _transformed(cells.to_numpy(zero_copy_only=False), None, style)
     cells = as_bytes(cells)
@@ -96,6 +97,20 @@ def to_numbers(cells: pa.Array, style: NumberStyle, lower: Array | bool = False)
     return _overlaid(
         numbers, others, Numbers(values[codes], None if flaws is None else flaws[codes])
     )
+
+
+def stored_value(number: float, kind: pa.DataType) -> float:
+    """The number as a column of this type holds it: in single precision, 0.1 is a little more."""
+    if kind not in (pa.float32(), pa.float16()):
+        return number
+    with np.errstate(over="ignore"):
+        return float(np.dtype(f"f{kind.byte_width}").type(number))
+
+
+def _as_stored(token: str, kind: pa.DataType) -> str:
+    with suppress(ValueError):
+        return repr(stored_value(float(token), kind))
+    return token
 
 
 def _at(lower: Array | bool, index: Array) -> Array | bool:

@@ -23,6 +23,7 @@ PART_CELLS = 1 << 19
 ROW_GROUP_CELLS = 1 << 20
 TYPED_FORMATS = ("json", "parquet")
 _COMPRESSIONS = ("gz", "bgz", "bz2", "xz", "zst")
+_OTHER_FORMATS = ("xlsx", "xls", "ods", "feather", "arrow", "h5", "rds", "zip")
 _FORMULA = r"^\s*[=+\-@]|^[\t\r]"
 _HARMLESS = r"(?i)^\s*(?:[-+]|[-+]?(?:(?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d+)?|inf|infinity))\s*$"
 
@@ -37,6 +38,10 @@ def encoding_of(destination: Destination, options: OutputOptions) -> Encoding:
     compression = suffixes.pop() if suffixes and suffixes[-1] in _COMPRESSIONS else None
     by_suffix = suffixes[-1] if suffixes and suffixes[-1] in FORMATS else None
     format = options.format or by_suffix
+    if format is None and suffixes and suffixes[-1] in _OTHER_FORMATS:
+        raise UsageError(
+            f"A table cannot be written as .{suffixes[-1]}; use .tsv, .csv, .json or .parquet."
+        )
     if format is None:
         format = "table" if destination.isatty() and not options.no_output_header else "tsv"
     if options.no_output_header and format in TYPED_FORMATS:

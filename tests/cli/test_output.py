@@ -179,3 +179,8 @@ def test_a_fifo_is_written_into(cli, folder):
     reader.join()
     assert received == [cli(TABLE).out]
     assert (folder / "pipe").is_fifo()
+
+
+def test_tsv_is_not_passed_off_as_a_workbook(cli, folder):
+    cli("auc scores.tsv -o out.xlsx").assert_fails(2, ".xlsx", ".csv")
+    assert not (folder / "out.xlsx").exists()

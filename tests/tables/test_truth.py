@@ -184,3 +184,10 @@ def test_best_per_keeps_the_best_and_gives_a_tie_to_the_negative(counts, cli, st
     assert counts("f --best-per q", f="\n".join(["q,score,label", *rows[::step]])) == (2, 3, 0)
     assert counts("f --best-per q --direction lower") == (1, 4, 0)
     assert "3 rows not the best" in cli("auc f --best-per q").err
+
+
+def test_labelled_ids_with_no_row_are_told_apart_from_gaps(cli, folder):
+    (folder / "truth.tsv").write_text("id\tlabel\ns001\t1\ns002\t0\nelsewhere\t1\n")
+    line = "auc scores.tsv --labels truth.tsv"
+    assert "1 labelled ID had no row: counted as missing" in cli(line).err
+    assert "ranked last, whatever --where" in cli(f"{line} --missing worst --where score>0").err
