@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -43,8 +44,7 @@ SERIAL = Workers()
 @contextmanager
 def thread_workers(threads: int | None) -> Iterator[Workers]:
     count = threads or _default_threads()
-    # Until it has freed a larger block, glibc hands each of ours back, to be faulted in again.
-    bytes(30 << 20)
+    _keep_freed_blocks()
     if count == 1:
         yield SERIAL
         return
@@ -54,6 +54,12 @@ def thread_workers(threads: int | None) -> Iterator[Workers]:
     finally:
         # Not waiting keeps Ctrl-C prompt; after a normal end nothing is running.
         executor.shutdown(wait=False, cancel_futures=True)
+
+
+@cache
+def _keep_freed_blocks() -> None:
+    """Until it has freed a larger block, glibc hands each of ours back, to be faulted in again."""
+    bytes(30 << 20)
 
 
 def _default_threads() -> int:

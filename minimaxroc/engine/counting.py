@@ -18,7 +18,7 @@ from minimaxroc.results import Array
 FOLD_CELLS = 1 << 21
 FOLD_RUNS = 8
 PROBE_ROWS = 1 << 18
-GROWTH = 8
+GROWTH = 16
 
 
 @dataclass(frozen=True)

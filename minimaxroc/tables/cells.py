@@ -130,12 +130,12 @@ def _encode_pair(cells: pa.Array) -> Coded | None:
             return None
     elif pa.types.is_boolean(cells.type):
         values = flags(cells)
-    elif pa.types.is_integer(cells.type):
+    elif pa.types.is_integer(cells.type) or cells.type == pa.float64():
         values = cells.to_numpy()
     else:
         return None
     differs = values != values[0]
     other = int(differs.argmax())
-    if other and np.count_nonzero(values == values[other]) != np.count_nonzero(differs):
+    if differs[other] and np.count_nonzero(values == values[other]) != np.count_nonzero(differs):
         return None
     return Coded(trimmed(cells.take([0, other])), differs.view(np.uint8))

@@ -175,13 +175,20 @@ def from_memory(name: str, source: Any, options: TableOptions) -> Table:
 
 def _pandas_columns(source: Any) -> list[tuple[str, Any]]:
     frame = source.to_frame(source.name or "label") if source.ndim == 1 else source
-    columns = [(str(label), values) for label, values in frame.items()]
+    columns = list(zip(map(str, frame.columns), _pandas_values(frame)))
     index, names = frame.index, {label for label, _ in columns}
     if index.names == [None] and index.dtype.kind in "iu":
         return columns
     # An index that is more than row numbers holds the IDs.
     levels = [(name or "", index.get_level_values(n)) for n, name in enumerate(index.names)]
     return [(str(name), values) for name, values in levels if name not in names] + columns
+
+
+def _pandas_values(frame: Any) -> list[Any]:
+    """A Series for each of a matrix's columns would cost more than the analysis."""
+    is_bulk = np.array([kind == np.float64 for kind in frame.dtypes], bool) & (frame.shape[1] > 100)
+    bulk = iter(np.ascontiguousarray(frame.iloc[:, is_bulk].to_numpy(np.float64).T))
+    return [next(bulk) if taken else frame.iloc[:, index] for index, taken in enumerate(is_bulk)]
 
 
 def _array(label: str, values: Any) -> pa.Array:

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+import minimaxroc
 from tests.tables.reading import CLEAN, read, refusal
 
 pytestmark = pytest.mark.filterwarnings("ignore:The default load_merged_cells")
@@ -197,3 +198,19 @@ def test_one_of_several_sheets_must_be_chosen():
     assert read(book, sheet="Second").rows == read(book, sheet=2).rows == CLEAN
     assert "first, second" in refusal(book, sheet="third")
     assert "not a workbook" in refusal("score,label\n1,1\n", sheet="first")
+
+
+@pytest.mark.parametrize("first", [np.nan, 1.0])
+def test_float_labels_may_have_gaps(first):
+    found = minimaxroc.auc(score=[1, 2, 3, 4, 5], label=np.array([first, 0, 1, np.nan, 1]))
+    assert (found["positives"][0], found["negatives"][0]) == (2 + (first == 1), 1)
+
+
+def test_a_wide_data_frame_keeps_each_columns_place_and_type():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 120))).add_prefix("g")
+    frame.insert(3, "label", np.arange(20) % 2)
+    frame.insert(7, "count of reads", np.arange(20))
+    wide = minimaxroc.auc(frame, all=True).set_index("score")["auc"]
+    assert list(wide.index) == list(frame.columns.drop("label"))
+    narrow = minimaxroc.auc(frame.iloc[:, :10], all=True)
+    assert list(wide[narrow["score"]]) == list(narrow["auc"])
