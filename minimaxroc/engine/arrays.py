@@ -4,6 +4,8 @@ import numpy as np
 
 from minimaxroc.results import Array
 
+MOST_TAGGED_KEYS = 4000
+
 
 def ratio(numerator: Array | float, denominator: Array | float) -> Array:
     """Division where 0 / 0 is NaN without a warning. Also takes arrays of Fractions."""
@@ -63,6 +65,24 @@ def segmented_keys(values: Array, segments: Array) -> Array:
     keys = np.empty(len(values), np.complex128)
     keys.real, keys.imag = segments, values
     return keys
+
+
+def sort_rows(keys: Array) -> tuple[Array, Array]:
+    """Each row's argsort, and the sorted rows, where a row is a few sorted runs."""
+    offsets, width = np.arange(len(keys))[:, None] * keys.shape[1], keys.shape[1]
+    if width <= MOST_TAGGED_KEYS and keys.dtype == np.float64 and np.isfinite(keys).all():
+        # On short rows a sort is far faster than an argsort, so each key carries its place in
+        # its last bits. That misplaces only keys that nearly tie, which the check catches.
+        tag = (1 << width.bit_length()) - 1
+        order = keys.view(np.int64) & ~tag
+        order |= np.arange(width)
+        order.view(np.float64).sort(axis=1)
+        order &= tag
+        ordered = keys.take(order + offsets)
+        if (ordered[:, 1:] >= ordered[:, :-1]).all():
+            return order, ordered
+    order = keys.argsort(axis=1, kind="stable")
+    return order, keys.take(order + offsets if len(keys) > 1 else order)
 
 
 def stable_order(codes: Array) -> Array:

@@ -19,6 +19,8 @@ FOLD_CELLS = 1 << 21
 FOLD_RUNS = 8
 PROBE_ROWS = 1 << 18
 GROWTH = 16
+# A batch this large is a whole matrix, and no reading is left for the other threads to do.
+SHARED_CELLS = 1 << 22
 
 
 @dataclass(frozen=True)
@@ -96,11 +98,15 @@ class TallyBuilder:
         row_bytes = 8 * (self._width + (groups is not None) + (counts is not None))
         # A lone column is sorted in place; anything else needs room for copies.
         most = max(1, self._budget.memory // (row_bytes * (2 if row_bytes == 8 else 6)))
-        for rows, chosen in zip(self._classes, (positive, ~positive)):
-            index = np.flatnonzero(chosen)
+
+        def pile_up(side: int) -> None:
+            rows, index = self._classes[side], np.flatnonzero(~positive if side else positive)
             for pile, values in (rows.scores, scores), (rows.groups, groups), (rows.counts, counts):
                 if values is not None:
                     pile.extend(values, index, most + len(positive))
+
+        workers = self._budget.workers if scores.size > SHARED_CELLS else SERIAL
+        list(workers.map(pile_up, [0, 1]))
         pending = sum(rows.scores.length for rows in self._classes)
         if self._weighted:
             if pending * row_bytes > self._budget.memory:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from minimaxroc.engine.arrays import range_sums, run_starts, segmented_keys
+from minimaxroc.engine.arrays import range_sums, run_starts, segmented_keys, sort_rows
 from minimaxroc.engine.cuts import Cuts, accumulate, join
 from minimaxroc.engine.tally import ClassTally, Entries, Tally, split_points
 from minimaxroc.parallel import SERIAL, Workers
@@ -249,20 +249,16 @@ def _merged(
     def side_by_side(pair: Sequence[Array]) -> Array:
         return np.hstack([values.reshape(rows, len(values) // rows) for values in pair])
 
-    keys = sortable = side_by_side([part.scores for part in parts])
+    keys = side_by_side([part.scores for part in parts])
     if rows == len(lower):
         keys *= signs[:, None]
     else:
         pieces = np.concatenate([np.repeat(np.arange(len(lower)), part.sizes) for part in parts])
-        keys *= signs[pieces]
-        sortable = segmented_keys(keys[0], pieces)[None]
-    # Each class is already in order, so the stable sort is a single merge.
-    order = sortable.argsort(axis=1, kind="stable")
+        keys = segmented_keys(keys[0] * signs[pieces], pieces)[None]
+    order, keys = sort_rows(keys)
     positive = (order < len(positives.scores) // rows).ravel()
-    if rows > 1:
-        order += np.arange(rows)[:, None] * keys.shape[1]
-    order = order.ravel()
-    return keys.take(order), positive, None if counts is None else side_by_side(counts).take(order)
+    amounts = None if counts is None else np.take_along_axis(side_by_side(counts), order, 1).ravel()
+    return (keys if rows == len(lower) else keys.imag).ravel(), positive, amounts
 
 
 def _amount(side: ClassTally, start: int, end: int, lower: bool) -> Any:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from fnmatch import translate
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import compress, count
 
 from minimaxroc.errors import DataError
@@ -23,6 +23,12 @@ def plain(name: str) -> str:
     return unicodedata.normalize("NFKC", name).lstrip("#").strip().casefold()
 
 
+@lru_cache(2)
+def _plain_names(names: tuple[str, ...]) -> list[str]:
+    """Remembered, as several steps each look through a wide table's names."""
+    return list(map(plain, names))
+
+
 def is_id_name(name: str) -> bool:
     return _ID_NAME.fullmatch(plain(name)) is not None
 
@@ -37,7 +43,7 @@ class Columns:
 
     @cached_property
     def _plain(self) -> "_Places":
-        return _Places(list(map(plain, self.names)))
+        return _Places(_plain_names(tuple(self.names)))
 
     def every(self, name: str) -> list[int]:
         """The columns of this name: exactly, else by position, else ignoring case and spaces."""
