@@ -5,13 +5,14 @@ import sys
 from pathlib import Path
 
 import minimaxroc
-from benchmarks import features, floors, held_out, races
+from benchmarks import features, floors, held_out, memory, races
 
 PARTS = {
     "peers": races.run,
     "held-out": held_out.run,
     "features": features.run,
     "floors": floors.run,
+    "memory": memory.run,
 }
 
 

@@ -49,6 +49,8 @@ def scores(rows: int, kind: str = "plain") -> pl.DataFrame:
     if kind == "tied":
         values = values.round(2)
     table = pl.DataFrame({"score": values, "label": labels * 1})
+    if kind == "four-decimal":
+        return table.with_columns(pl.col("score").round(4))
     if kind == "gaps":
         return table.with_columns(score=pl.when(pl.Series(random.random(rows) > 0.2)).then("score"))
     if kind == "words":

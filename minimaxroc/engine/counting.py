@@ -117,7 +117,10 @@ class TallyBuilder:
 
     def finish(self) -> Tally:
         order = self._group_order()
-        last_runs = self._budget.workers.map(lambda rows: self._sort(rows, order), self._classes)
+        # Sorting a matrix copies it, so a large one's classes take turns.
+        cells = self._width * sum(rows.scores.length for rows in self._classes)
+        workers = SERIAL if self._width > 1 and cells > 4 * SHARED_CELLS else self._budget.workers
+        last_runs = workers.map(lambda rows: self._sort(rows, order), self._classes)
         merged = []
         for rows, last in zip(self._classes, list(last_runs)):
             runs = [*rows.spilled, *rows.held, _Run(order, last)]
