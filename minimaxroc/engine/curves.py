@@ -172,8 +172,10 @@ class Curves:
 
     def block(self, plan: Plan) -> Cuts:
         lower = self.lower[plan.segments]
+        # A long piece in order is quicker to merge, and weights must be added in order.
+        backwards = ~lower & (len(lower) == 1 or self.tally.weighted)
         positives, negatives = parts = [
-            side.read(stretch.starts, stretch.ends, ~lower, fold=True)
+            side.read(stretch.starts, stretch.ends, backwards, fold=True)
             for side, stretch in zip(self.tally.sides, (plan.positives, plan.negatives))
         ]
         counts = None

@@ -72,19 +72,9 @@ class ClassTally:
         """With `fold`, a range that is one long tie comes back as one score and its count."""
         first, last = int(starts[0]), int(ends[-1])
         index: Array | slice
-        if (
-            len(starts) > 1
-            and self.counts is None
-            and _is_grid(starts, ends)
-            and np.ptp(backwards * 1) == 0
-        ):
-            grid = self.scores[first:last].reshape(len(starts), -1)
-            return Entries(
-                (grid[:, ::-1] if np.any(backwards) else grid).ravel(), None, ends - starts
-            )
-        if len(starts) > 1:
+        if len(starts) > 1 and (np.any(backwards) or (starts[1:] != ends[:-1]).any()):
             index = joined_ranges(starts - first, ends - first, backwards)
-        elif fold and self.counts is None and self._is_long_tie(first, last):
+        elif fold and len(starts) == 1 and self.counts is None and self._is_long_tie(first, last):
             return Entries(self.scores[first : first + 1], ends - starts, np.ones(1, np.int64))
         else:
             index = slice(None, None, -1 if np.any(backwards) else 1)
@@ -93,12 +83,6 @@ class ClassTally:
 
     def _is_long_tie(self, first: int, last: int) -> bool:
         return last - first > LONG_TIE and bool(self.scores[first] == self.scores[last - 1])
-
-
-def _is_grid(starts: Array, ends: Array) -> bool:
-    return bool(
-        ends[0] > starts[0] and not np.ptp(ends - starts) and (starts[1:] == ends[:-1]).all()
-    )
 
 
 @dataclass(frozen=True)
