@@ -24,6 +24,8 @@ class Command:
     output: type[Options] = OutputOptions
     # An option that is given by position, before the files.
     argument: str | None = None
+    # Options that are taken only to say why they cannot work, and are not advertised.
+    refused: tuple[str, ...] = ()
 
     @property
     def module(self) -> str:

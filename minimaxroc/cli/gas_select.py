@@ -1,5 +1,5 @@
 from minimaxroc.cli.command import Command
-from minimaxroc.options.gas import GasOptions
+from minimaxroc.options.gas import REFUSED, GasOptions
 
 COMMAND = Command(
     name="gas-select",
@@ -13,6 +13,7 @@ COMMAND = Command(
         "minimaxroc gas-select wdbc.tsv -l diagnosis -s 'worst *' -k 2 --model svm --kernel rbf",
     ),
     options=GasOptions,
+    refused=(*REFUSED, "direction", "lower"),
     columns={
         "step, feature": "The features in the order chosen; those of --keep are step 0.",
         "train_auc, gain": "The AUC on the training rows after this step, and its rise.",

@@ -44,6 +44,8 @@ def option_sections(command: Command) -> dict[str, Definitions]:
     """The options by heading, the common ones first."""
     sections: dict[str, Definitions] = {inputs.COLUMNS: {}}
     for declared in option_fields(command):
+        if declared.name in command.refused:
+            continue
         section = sections.setdefault(declaration(declared).section, {})
         section[_term(declared)] = option_help(declared)
     for heading in _LATER_SECTIONS:

@@ -13,6 +13,7 @@ COMMAND = Command(
         "minimaxroc threshold part.parquet",
     ),
     options=TallyOptions,
+    refused=("weight", "best_per", "total_positives", "total_negatives"),
     output=DestinationOptions,
     columns={
         "score": "The score's name. Any --by columns follow it.",

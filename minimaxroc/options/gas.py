@@ -7,7 +7,7 @@ from typing import Any
 from minimaxroc.errors import UsageError
 from minimaxroc.options import parsers
 from minimaxroc.options.declare import Options, flag, option
-from minimaxroc.options.inputs import COLUMNS, RUN, InputOptions
+from minimaxroc.options.inputs import COLUMNS, ROWS, RUN, InputOptions
 from minimaxroc.options.threshold import plot_option
 
 SEARCH = "The search"
@@ -109,6 +109,9 @@ class GasOptions(SearchOptions, InputOptions):
         (), "A candidate; repeatable; may be a glob. By default, every numeric column. A text "
         "column that is named outright is one categorical feature.", COLUMNS, "COL",
         aliases=("-s", "--feature"))
+    missing: str = option(
+        "drop", "Gaps are filled, and a row with no features dropped; or any gap is an error.",
+        ROWS, "drop|error", choices=("drop", "worst", "error"))
     keep: tuple[str, ...] = option(
         (), "A feature that is always in the model, and not counted in K; repeatable.", SEARCH,
         "COL")
@@ -139,7 +142,7 @@ class GasOptions(SearchOptions, InputOptions):
 
     def check(self) -> None:
         super().check()
-        for name, reason in _REFUSED.items():
+        for name, reason in REFUSED.items():
             if self.given(name):
                 raise UsageError(f"gas-select cannot take {flag(name)}: {reason}.")
         directed = self.multi != "extreme" and self.given("direction", "lower")
@@ -161,7 +164,7 @@ class GasOptions(SearchOptions, InputOptions):
             raise UsageError("A saved model takes the highest for --multi extreme, not the lowest.")
 
 
-_REFUSED = {
+REFUSED = {
     "by": "run it on each group with --where",
     "weight": "its models weigh every row alike",
     "count": "its folds need a row for each sample",

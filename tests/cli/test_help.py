@@ -21,9 +21,9 @@ def test_help_starts_with_an_example_and_fits_the_screen(cli, monkeypatch, name)
     assert max(len(line) for line in shown.out.splitlines() if not line.startswith("$")) <= 80
     assert shown.out.index("-s, --score") < shown.out.index("-o, --output")
     assert shown.out.index("-o, --output") < shown.out.index("  --sep")
-    assert {flag(field.name) for field in option_fields(load(name))} <= set(
-        shown.out.replace(",", " ").split()
-    )
+    command, words = load(name), set(shown.out.replace(",", " ").split())
+    unlisted = {field.name for field in option_fields(command) if flag(field.name) not in words}
+    assert unlisted == set(command.refused)
 
 
 def test_the_tool_lists_its_commands(cli):
