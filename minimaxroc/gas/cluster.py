@@ -1,6 +1,8 @@
-"""Searches on a Dask cluster. The matrix is sent once, and every worker keeps a copy."""
+"""Searches on a Dask cluster. The matrix is sent once, and workers fetch it from each other."""
 
 import logging
+import pickle
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
@@ -71,7 +73,10 @@ def connected(address: str) -> Iterator[Any]:
 
 
 def cluster_pool(client: Any, problem: Problem, workers: Workers) -> ClusterPool:
-    (sent,) = client.scatter([problem], broadcast=True, hash=False)
+    # Dask thins scattered data to one copy, which dies with its worker. A task can be run again.
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        sent = client.submit(pickle.loads, pickle.dumps(problem), pure=False)
     # Many tasks are kept waiting, so that one slow search does not idle the rest of the cluster.
     remote = Workers(client.get_executor(pure=False), 4 * sum(client.nthreads().values()))
     return ClusterPool(problem, workers, remote, sent)

@@ -3,10 +3,15 @@ import signal
 import socket
 import threading
 
+import numpy as np
 import pytest
 from distributed import Client, LocalCluster
 
 from minimaxroc.gas import cluster
+from minimaxroc.gas.design import Features
+from minimaxroc.gas.problem import Problem
+from minimaxroc.options.gas import SearchOptions
+from minimaxroc.parallel import SERIAL
 
 LINE = "gas-select wdbc.tsv -l diagnosis -k 2 --cv 3 --stable 3 --permutations 4"
 
@@ -40,6 +45,16 @@ def test_a_cluster_gives_the_same_bytes_also_when_a_worker_is_killed(cli, client
     threading.Thread(target=kill_when_busy, daemon=True).start()
     assert cli(remote).out == local.out
     assert killed.is_set()
+
+
+def test_the_matrix_outlives_the_only_worker_that_holds_it(client):
+    features = Features(np.ones((1500, 1000)), np.arange(1501))
+    pool = cluster.cluster_pool(client, Problem(features, SearchOptions()), SERIAL)
+    pool.remote_problem.result()
+    (holder,) = client.who_has([pool.remote_problem])[pool.remote_problem.key]
+    os.kill(client.run(os.getpid)[holder], signal.SIGKILL)
+    totals = pool.map(lambda own, row: own.problem.features.values[row].sum(), range(3))
+    assert list(totals) == [1000] * 3
 
 
 def test_an_unreachable_scheduler_is_a_clear_error(cli, monkeypatch):
