@@ -43,5 +43,10 @@ def listed(items: Sequence[str], most: int = 12) -> str:
     return ", ".join(map(shortened, items[:most])) + more
 
 
+def reasons_listed(reasons: Sequence[str], most: int) -> str:
+    more = f"; and {len(reasons) - most:,} other kinds" if len(reasons) > most else ""
+    return "; ".join(reasons[:most]) + more
+
+
 def shortened(text: str, most: int = 80) -> str:
     return text if len(text) <= most else text[: most - 3] + "..."

@@ -105,6 +105,14 @@ class _Envelope(Struct):
     version: int
 
 
+def refuse_newer(name: str, version: int, newest: int) -> None:
+    if version > newest:
+        raise DataError(
+            f"{name} has format version {version}, from a newer minimaxroc; this one "
+            f"reads up to {newest}. Upgrade minimaxroc."
+        )
+
+
 def stored_threshold(threshold: float) -> float | Literal["inf", "-inf"]:
     return float(threshold) if math.isfinite(threshold) else "inf" if threshold > 0 else "-inf"
 
@@ -133,9 +141,6 @@ def decode(content: bytes, name: str) -> Saved:
             return saved
     except (msgspec.MsgspecError, UnicodeError, RecursionError) as problem:
         raise DataError(f"{name} is damaged, or not a saved rule or model: {problem}.") from None
-    if envelope.format == FORMAT and envelope.version > VERSION:
-        raise DataError(
-            f"{name} has format version {envelope.version}, from a newer minimaxroc; this one "
-            f"reads up to {VERSION}. Upgrade minimaxroc."
-        )
+    if envelope.format == FORMAT:
+        refuse_newer(name, envelope.version, VERSION)
     raise DataError(f"{name} is not a saved rule or model. Make one with --save.")

@@ -1,6 +1,5 @@
 """`apply`: the table again, with a saved rule's or model's calls."""
 
-import operator
 from collections.abc import Iterator
 
 import numpy as np
@@ -14,11 +13,10 @@ from minimaxroc.feedback import counted, notify
 from minimaxroc.options.apply import ApplyOptions
 from minimaxroc.results import Result, unused_name
 from minimaxroc.saved import MODEL_SCORE, Saved, SavedRule
+from minimaxroc.tables.conditions import ORDERINGS
 from minimaxroc.tables.reader import Reader
 from minimaxroc.tables.retyping import with_numbers
 from minimaxroc.tables.selection import Needs
-
-_COMPARISONS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
 
 
 def apply(job: Job, options: ApplyOptions) -> Result:
@@ -32,7 +30,7 @@ def apply(job: Job, options: ApplyOptions) -> Result:
 
 
 def _with_calls(reader: Reader, saved: Saved) -> Iterator[pa.Table]:
-    passes, uncalled = _COMPARISONS[saved.rule], 0
+    passes, uncalled = ORDERINGS[saved.rule], 0
     no_score_is_negative = isinstance(saved, SavedRule) and saved.missing == "worst"
     renamed: dict[str, str] = {}
     for rows in reader.batches():

@@ -7,9 +7,10 @@ import numpy as np
 
 from minimaxroc.analyses.job import Job
 from minimaxroc.analyses.reading import Input, notify_left_out
+from minimaxroc.engine.arrays import blocks_of
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import counted, listed, notify
-from minimaxroc.gas.design import BLOCK_CELLS, Features, blocks_of
+from minimaxroc.gas.design import BLOCK_CELLS, Features
 from minimaxroc.gas.folds import Samples
 from minimaxroc.options.gas import GasOptions
 from minimaxroc.parallel import Workers

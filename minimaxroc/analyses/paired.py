@@ -11,7 +11,7 @@ from minimaxroc.analyses.reading import Input, notify_left_out
 from minimaxroc.engine.area_bootstrap import area_replicates, unseen_margins
 from minimaxroc.engine.areas import AUC, Area
 from minimaxroc.engine.arrays import run_starts
-from minimaxroc.engine.cuts import curves_of_rows
+from minimaxroc.engine.cuts import curves_of_rows, key_signs
 from minimaxroc.engine.differences import small_sample, unseen_area_gap, unseen_auc_gap
 from minimaxroc.engine.paired import PairedRows
 from minimaxroc.engine.resampling import Stream
@@ -186,7 +186,7 @@ def pairing_of(
         lower = lower | np.array(list(backwards))
     worst = options.missing == "worst"
     return Pairing(
-        rows=replace(rows, scores=rows.scores * np.where(lower, 1.0, -1.0)),
+        rows=replace(rows, scores=rows.scores * key_signs(lower)),
         scores=contents.scores,
         gap_patterns=contents.gap_patterns,
         groups=dict(zip(reader.groups.columns, reader.groups.names())),

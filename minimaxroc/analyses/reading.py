@@ -10,7 +10,7 @@ from minimaxroc.analyses.job import Job
 from minimaxroc.engine.counting import Budget
 from minimaxroc.engine.merging import Store
 from minimaxroc.errors import DataError
-from minimaxroc.feedback import notify
+from minimaxroc.feedback import notify, reasons_listed
 from minimaxroc.options.inputs import InputOptions, StreamOptions
 from minimaxroc.tables.audit import describe_left_out
 from minimaxroc.tables.census import Census, take_census
@@ -103,6 +103,5 @@ class Input:
 def notify_left_out(contents: Contents) -> list[str]:
     reasons = describe_left_out(contents.left_out)
     if reasons:
-        more = f"; and {len(reasons) - 20:,} other kinds" if len(reasons) > 20 else ""
-        notify(f"left out: {'; '.join(reasons[:20])}{more}.")
+        notify(f"left out: {reasons_listed(reasons, 20)}.")
     return reasons

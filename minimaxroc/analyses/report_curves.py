@@ -37,8 +37,7 @@ def worth_drawing(study: Study, ranking: Array) -> list[int]:
 def points_of(study: Study, table: pa.Table, segment: int) -> list[Row]:
     """A segment's rows in the table of `threshold`."""
     rules = len(table) // len(study.curves)
-    rows = table.slice(segment * rules, rules).to_pylist()
-    return [{name: None if cell != cell else cell for name, cell in row.items()} for row in rows]
+    return list(table.slice(segment * rules, rules).to_pylist())
 
 
 def drawn_curve(study: Study, segment: int, auc: float, points: Sequence[Row] = ()) -> Curve:

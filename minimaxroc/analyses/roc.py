@@ -8,7 +8,7 @@ import pyarrow as pa
 from minimaxroc.analyses.job import Job
 from minimaxroc.analyses.study import Study, blanked, load_study
 from minimaxroc.engine.arrays import ratio
-from minimaxroc.engine.cuts import Cuts, join
+from minimaxroc.engine.cuts import Cuts, join, key_signs
 from minimaxroc.engine.rules import COMPARISONS, comparison_codes
 from minimaxroc.engine.shape import corners, hull, outline
 from minimaxroc.feedback import listed, notify
@@ -57,7 +57,7 @@ def roc_table(study: Study, cuts: Cuts) -> pa.Table:
         cuts = cuts.where(cuts.each(defined) | (cuts.called == 0))
         undefined = ~cuts.each(curves.defined[cuts.segments])
     lower, called = cuts.spread(curves.lower[cuts.segments]), cuts.called
-    thresholds = cuts.key * np.where(lower, 1.0, -1.0) + 0.0
+    thresholds = cuts.key * key_signs(lower) + 0.0
     rules = comparison_codes(lower, called == 0)
     no_rule = np.isnan(thresholds) if undefined is None else np.isnan(thresholds) | undefined
     numbers: dict[str, Array] = {

@@ -41,16 +41,15 @@ def range_sums(values: Array, starts: Array, ends: Array) -> Array:
     return sums
 
 
-def running_sums(values: Array, sizes: Array) -> Array:
+def running_sums(weights: Array, sizes: Array) -> Array:
     """Cumulative sums that start again in each segment."""
-    if values.dtype.kind == "f" and len(sizes) > 1:
-        # Subtracting a carried total would let one segment's rounding reach the next.
-        return np.concatenate([np.cumsum(part) for part in np.split(values, np.cumsum(sizes)[:-1])])
-    sums = np.cumsum(values, dtype=np.float64 if values.dtype.kind == "f" else np.int64)
-    if len(sizes) > 1 and len(sums):
-        starts = starts_of(sizes)
-        sums -= np.repeat(np.where(starts > 0, sums[starts - 1], 0), sizes)
-    return sums
+    # Subtracting a carried total would let one segment's rounding reach the next.
+    return np.concatenate([np.cumsum(part) for part in np.split(weights, np.cumsum(sizes)[:-1])])
+
+
+def blocks_of(count: int, cells_each: int, cells: int) -> list[slice]:
+    step = max(1, cells // cells_each)
+    return [slice(start, start + step) for start in range(0, count, step)]
 
 
 def run_starts(values: Array) -> Array:

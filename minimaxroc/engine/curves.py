@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from minimaxroc.engine.arrays import range_sums, run_starts, segmented_keys, sort_rows
-from minimaxroc.engine.cuts import Cuts, accumulate, join
+from minimaxroc.engine.cuts import Cuts, accumulate, join, key_signs
 from minimaxroc.engine.tally import ClassTally, Entries, Tally, split_points
 from minimaxroc.parallel import SERIAL, Workers
 from minimaxroc.results import Array
@@ -71,8 +71,7 @@ class Curves:
 
     @property
     def signs(self) -> Array:
-        """What turns a score into a key, and back."""
-        return np.where(self.lower, 1.0, -1.0)
+        return key_signs(self.lower)
 
     def select(self, segments: Array) -> "Curves":
         last = self.last_positives[segments], self.last_negatives[segments]
@@ -244,7 +243,7 @@ def _merged(
     positives: Entries, negatives: Entries, counts: list[Array] | None, lower: Array
 ) -> tuple[Array, Array, Array | None]:
     """The keys of both classes in order, which of them are positives, and any counts."""
-    parts, signs = (positives, negatives), np.where(lower, 1.0, -1.0)
+    parts, signs = (positives, negatives), key_signs(lower)
     # Pieces that are all alike, as a matrix's are, can be rows that are sorted apart.
     rows = 1 if np.ptp(positives.sizes) or np.ptp(negatives.sizes) else len(lower)
 

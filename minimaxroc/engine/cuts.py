@@ -163,6 +163,11 @@ class Cuts:
         return [self.take(np.arange(a, a + size)) for a, size in zip(self.starts, self.sizes)]
 
 
+def key_signs(lower: Array) -> Array:
+    """What turns a score into a key, and back."""
+    return np.where(lower, 1.0, -1.0)
+
+
 def single_cuts(key: Array, tp: Array, fp: Array, positives: Array, negatives: Array) -> Cuts:
     segments = np.arange(len(key))
     return Cuts(key, tp, fp, segments, segments, positives, negatives)

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from minimaxroc.engine.areas import AUC
+from minimaxroc.engine.arrays import blocks_of
 from minimaxroc.engine.cuts import Cuts, accumulate
 from minimaxroc.engine.delong import class_variance, placements
 from minimaxroc.engine.resampling import Sample, Units, ranking_of
@@ -63,9 +64,9 @@ class PairedRows:
 
     def delong(self, first: Array, second: Array, workers: Workers) -> tuple[Array, Array]:
         """Each score's AUC, and the variance of each pair's difference."""
-        step = max(1, BLOCK_CELLS // self.keys.shape[1])
+        rows = self.keys.shape[1]
         auc, deviations = np.empty(len(self.keys)), np.empty(self.keys.shape)
-        blocks = [slice(start, start + step) for start in range(0, len(self.keys), step)]
+        blocks = blocks_of(len(self.keys), rows, BLOCK_CELLS)
         for block, placed in zip(blocks, workers.map(self._placed, blocks)):
             auc[block], deviations[block] = placed
         amounts = self.amounts
@@ -77,14 +78,14 @@ class PairedRows:
         def variances(pairs: slice) -> Array:
             gaps = deviations[first[pairs]]
             # A lone row is read in place, as it may be very long.
-            gaps -= deviations[second[pairs] if step > 1 else second[pairs.start]]
+            gaps -= deviations[second[pairs] if len(gaps) > 1 else second[pairs.start]]
             variance = np.zeros(len(gaps))
             for side, (total, total_squares) in zip(self.sides, totals):
                 scatter = np.einsum("ij,ij->i", gaps[:, side], gaps[:, side])
                 variance += class_variance(scatter, total, total_squares)[0]
             return variance
 
-        blocks = [slice(start, start + step) for start in range(0, len(first), step)]
+        blocks = blocks_of(len(first), rows, BLOCK_CELLS)
         return auc, np.concatenate(list(workers.map(variances, blocks)))
 
     def samples(self) -> Sequence[Sample]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from minimaxroc.engine.arrays import blocks_of
 from minimaxroc.parallel import SERIAL, Workers
 from minimaxroc.results import Array
 
@@ -158,8 +159,3 @@ def medians(values: Array) -> Array:
     present, rows = np.count_nonzero(~np.isnan(ordered), axis=1), np.arange(len(values))
     middle = ordered[rows, (present - 1) // 2] / 2 + ordered[rows, present // 2] / 2
     return np.asarray(np.where(present > 0, middle, 0.0))
-
-
-def blocks_of(count: int, cells_each: int, cells: int) -> list[slice]:
-    step = max(1, cells // cells_each)
-    return [slice(start, start + step) for start in range(0, count, step)]

@@ -6,9 +6,10 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from minimaxroc.engine.arrays import blocks_of
 from minimaxroc.engine.resampling import Stream
 from minimaxroc.errors import DataError
-from minimaxroc.gas.design import Design, Features, blocks_of
+from minimaxroc.gas.design import Design, Features
 from minimaxroc.gas.folds import Samples
 from minimaxroc.gas.model import LinearPredictor, Model, Predictor, Trials, null_predictor
 from minimaxroc.gas.objectives import Objective, auc_of

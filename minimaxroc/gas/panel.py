@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from minimaxroc.engine.criteria import CRITERIA, Best, midpoint
 from minimaxroc.engine.cuts import curves_of_rows
+from minimaxroc.engine.rules import following
 from minimaxroc.gas.design import Design, Scaling
 from minimaxroc.gas.judge import Node
 from minimaxroc.gas.model import Predictor
@@ -34,5 +33,4 @@ class Panel:
 def minimax_midpoint(scores: Array, positive: Array) -> float:
     curve = curves_of_rows(-scores[None], positive)
     chosen = Best(CRITERIA["minimax"])(curve)
-    following = np.append(curve.key, np.nan)[curve.called.searchsorted(chosen.called) + 1]
-    return -float(midpoint(chosen.key, following)[0]) + 0.0
+    return -float(midpoint(chosen.key, following(chosen).choose(curve).key)[0]) + 0.0

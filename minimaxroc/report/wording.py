@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from minimaxroc.feedback import counted, listed
+from minimaxroc.feedback import counted, listed, reasons_listed
 from minimaxroc.options.parsers import Range
 from minimaxroc.report import numerals
 from minimaxroc.report.findings import Curve, Entry, Findings, Row
@@ -250,5 +250,4 @@ def notes(entries: Sequence[Entry], total: int) -> list[str]:
 
 
 def left_out(findings: Findings, most: int) -> str:
-    more = len(findings.left_out) - most
-    return "; ".join(findings.left_out[:most]) + f"; and {more:,} other kinds" * (more > 0)
+    return reasons_listed(findings.left_out, most)

@@ -7,8 +7,9 @@ import numpy as np
 
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import counted, listed, notify
+from minimaxroc.options.inputs import MAX_TOTAL
 from minimaxroc.results import Array
-from minimaxroc.tables.extraction import MAX_COUNT, Extract, Extractor
+from minimaxroc.tables.extraction import Extract, Extractor
 from minimaxroc.tables.numbers import Flaw
 from minimaxroc.tables.selection import Selection
 
@@ -33,7 +34,7 @@ class Audit:
         self.rows += len(extract.positive)
         if extract.counts is not None and extract.counts.dtype.kind == "i":
             self._total_count += extract.counts.sum(dtype=np.float64)
-            if self._total_count > MAX_COUNT:
+            if self._total_count > MAX_TOTAL:
                 raise DataError("the counts add up to more than the limit of 10^15.")
 
     def _add_gaps(self, extract: Extract, extractor: Extractor, gaps: Array) -> None:

@@ -136,7 +136,7 @@ def absent_ids(contents: Contents, groups: Groups, options: InputOptions) -> Cla
     fate = "ranked last" if options.missing == "worst" else "counted as missing"
     regardless = ", whatever --where asks of a row" if options.where else ""
     notify(f"{found}: {fate}{regardless}.")
-    ranks = np.argsort(groups.order())[labelled.groups] if len(groups) else labelled.groups
+    ranks = np.argsort(groups.segment_order())[labelled.groups]
     by_class = (absent & labelled.positive, absent & ~labelled.positive)
     return ClassCounts(*(np.bincount(ranks[chosen], minlength=size) for chosen in by_class))
 

@@ -15,7 +15,7 @@ from minimaxroc.tables.classes import spelling
 from minimaxroc.tables.numbers import Flaw, stored_value, to_numbers
 from minimaxroc.tables.table import Chunk
 
-_ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 def meeting(chunk: Chunk, conditions: Sequence[tuple[int, Condition]]) -> Array:
@@ -32,7 +32,7 @@ def meeting(chunk: Chunk, conditions: Sequence[tuple[int, Condition]]) -> Array:
     for equal in alternatives.values():
         meets &= equal
     for column, condition in conditions:
-        if condition.operator in _ORDERINGS:
+        if condition.operator in ORDERINGS:
             values, flaws = chunk.numbers(np.array([column]), None).reshape(-1)
             # A number beyond a double's range still compares rightly.
             unusable = meets & (flaws is not None and (flaws > 0) & (flaws != Flaw.OUT_OF_RANGE))
@@ -42,7 +42,7 @@ def meeting(chunk: Chunk, conditions: Sequence[tuple[int, Condition]]) -> Array:
                     row, column, f"is not a number, so --where '{condition}' cannot be decided."
                 )
             limit = stored_value(float(condition.value), chunk.cells(column, np.arange(0)).type)
-            meets &= _ORDERINGS[condition.operator](values, limit)
+            meets &= ORDERINGS[condition.operator](values, limit)
     return meets
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from minimaxroc.errors import DataError
-from minimaxroc.options.inputs import InputOptions
+from minimaxroc.options.inputs import MAX_TOTAL, InputOptions
 from minimaxroc.results import Array, Transforms
 from minimaxroc.tables.cells import Coded
 from minimaxroc.tables.classes import NEGATIVE, POSITIVE, UNLABELLED
@@ -20,8 +20,6 @@ from minimaxroc.tables.numbers import Flaw
 from minimaxroc.tables.roster import Roster, id_columns, is_no_id, show_id
 from minimaxroc.tables.selection import Needs
 from minimaxroc.tables.table import Chunk, Conversion, Table
-
-MAX_COUNT = 10**15
 
 
 @dataclass(frozen=True)
@@ -184,7 +182,7 @@ class Extractor:
             usable = (values == 0) | ((values >= 1e-100) & (values <= 1e100))
             problem = "is not a weight: 0, or a number from 1e-100 to 1e100."
         else:
-            usable = (values >= 0) & (values <= MAX_COUNT) & (values == np.floor(values))
+            usable = (values >= 0) & (values <= MAX_TOTAL) & (values == np.floor(values))
             problem = "is not a whole number from 0 to 10^15. For fractions, use --weight."
         if not usable.all():
             raise chunk.complaint(rows[usable.argmin()], column, problem)

@@ -111,8 +111,7 @@ class _Gathering:
         self._total = 0
 
     def _segment_order(self) -> Array:
-        order = self._groups.order() if len(self._groups) else np.zeros(1, np.int64)
-        return score_major(order, len(self._scores))
+        return score_major(self._groups.segment_order(), len(self._scores))
 
     def add(self, table: Table, header: Header) -> None:
         for what, made in _making(header).items():

@@ -57,6 +57,10 @@ class Groups(KeyIndex):
             self._order = pc.sort_indices(pa.table(table), by_all).to_numpy().astype(np.int64)
         return self._order
 
+    def segment_order(self) -> Array:
+        """As `order`; but with no groups, the whole table is the one segment."""
+        return self.order() if len(self) else np.zeros(1, np.int64)
+
     def names(self) -> list[list[str]]:
         """For each column, the sorted groups' values."""
         order = self.order().tolist()

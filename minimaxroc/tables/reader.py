@@ -123,7 +123,7 @@ class Reader:
         self.width = len(self.selection.names)
 
     def group_order(self) -> Array:
-        return self.groups.order() if len(self.groups) else np.zeros(1, np.int64)
+        return self.groups.segment_order()
 
     def numbers_of(self, name: str, rows: Rows) -> Array:
         """A numeric covariate, from whichever table has it."""

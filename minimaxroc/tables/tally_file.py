@@ -14,7 +14,7 @@ from minimaxroc.engine.cuts import Cuts
 from minimaxroc.errors import DataError
 from minimaxroc.parallel import Workers
 from minimaxroc.results import Array, Classes, Transforms, unused_name
-from minimaxroc.saved import Record
+from minimaxroc.saved import Record, refuse_newer
 from minimaxroc.tables.attendance import Labelled
 from minimaxroc.tables.cells import decoded
 from minimaxroc.tables.census import Census
@@ -67,11 +67,7 @@ def read_header(table: Table) -> Header:
     text = (table.metadata or {})[TALLY_KEY]
     try:
         version = msgspec.json.decode(text, type=_Versioned).version
-        if version > VERSION:
-            raise DataError(
-                f"{table.name} has format version {version}, from a newer minimaxroc; this one "
-                f"reads up to {VERSION}. Upgrade minimaxroc."
-            )
+        refuse_newer(table.name, version, VERSION)
         header = msgspec.json.decode(text, type=Header)
     except (msgspec.MsgspecError, UnicodeError, RecursionError) as problem:
         raise DataError(f"{table.name} is a damaged tally: {problem}.") from None
