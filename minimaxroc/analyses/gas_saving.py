@@ -43,7 +43,7 @@ def saved_model(
         rule=">=",
         threshold=saved.stored_threshold(panel.threshold),
         classes=cohort.classes,
-        transforms=Transforms(options.abs, options.log10, options.multi),
+        transforms=Transforms.of(options),
         terms=terms,
         levels={name: cohort.levels[name] for name in categories},
         model=saved_predictor(panel.predictor),

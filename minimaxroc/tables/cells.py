@@ -38,15 +38,15 @@ def from_buffers(offsets: Array, data: Array, valid: Array | None = None) -> pa.
 
 def slices(data: Array, starts: Array, ends: Array) -> pa.Array:
     """The cells data[start:end], which must ascend."""
-    if not len(starts):
+    if not starts.size:
         return pa.array([], pa.binary())
-    if ends[0] - starts[0] == 1 and (ends - starts == 1).all():
-        return from_buffers(np.arange(len(starts) + 1, dtype=np.int32), data.take(starts))
+    if ends.flat[0] - starts.flat[0] == 1 and (ends - starts == 1).all():
+        return from_buffers(np.arange(starts.size + 1, dtype=np.int32), data.take(starts))
     # Every second cell of this array is the gap between two that are wanted.
-    offsets = np.empty(2 * len(starts), np.int32)
-    offsets[0::2], offsets[1::2] = starts, ends
-    wanted = pa.array(np.arange(0, len(offsets), 2, dtype=np.int32))
-    return pc.take(from_buffers(offsets, data), wanted, boundscheck=False)
+    offsets = np.empty((*starts.shape, 2), np.int32)
+    offsets[..., 0], offsets[..., 1] = starts, ends
+    wanted = pa.array(np.arange(0, offsets.size, 2, dtype=np.int32))
+    return pc.take(from_buffers(offsets.ravel(), data), wanted, boundscheck=False)
 
 
 def as_bytes(cells: pa.Array) -> pa.Array:
@@ -103,7 +103,7 @@ def is_missing(cells: pa.Array, extra_tokens: tuple[str, ...]) -> Array:
 
 
 def decoded(cells: pa.Array) -> list[str]:
-    return [cell.decode(errors="replace") for cell in as_bytes(cells).to_pylist()]
+    return [cell.decode("utf-8", "replace") for cell in as_bytes(cells).to_pylist()]
 
 
 def encode(cells: pa.Array) -> Coded:

@@ -62,7 +62,7 @@ def take_census(reader: Reader, options: InputOptions, budget: Budget) -> Census
         tally = filled.finish()
         if not contents.kept.all():
             tally = tally.select(np.flatnonzero(contents.kept.repeat(len(reader.group_order()))))
-    transforms = Transforms(options.abs, options.log10, options.multi)
+    transforms = Transforms.of(options)
     return Census(tally, contents, reader.groups, transforms, options.common_rows)
 
 

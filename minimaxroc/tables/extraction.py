@@ -20,6 +20,9 @@ from minimaxroc.tables.numbers import Flaw
 from minimaxroc.tables.roster import Roster, id_columns, is_no_id, show_id
 from minimaxroc.tables.selection import Needs
 from minimaxroc.tables.table import Chunk, Conversion, Table
+from minimaxroc.tables.transposed import TransposedTable
+
+MOST_SAMPLES = 0.75
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,8 @@ class Extractor:
     ) -> None:
         self.table, self._options, self._needs = table, options, needs
         self._roster, self._side = roster, side
+        if isinstance(table, TransposedTable) and self._takes_most_of(table):
+            table.expect_all(Transforms.of(options))
         self.columns = columns = Columns(table.name, table.columns)
         self._ids = self._id_columns()
         self.label: LabelColumn | None = None
@@ -70,6 +75,11 @@ class Extractor:
         self.add_keys(needs.keys)
         self.scores = np.empty(0, np.int64)
         self._conversion = Conversion()
+
+    def _takes_most_of(self, matrix: TransposedTable) -> bool:
+        if self._options.where or not self._needs.every_column(self._options):
+            return False
+        return self._roster is None or self._roster.share_classed(matrix.cells(0)) >= MOST_SAMPLES
 
     def _id_columns(self) -> list[int]:
         asked = self._options.id
@@ -100,9 +110,7 @@ class Extractor:
         return {column for column in used if column is not None}
 
     def choose_scores(self, columns: Array, lower: Array) -> None:
-        options = self._options
-        self.scores = columns
-        self._conversion = Conversion(Transforms(options.abs, options.log10, options.multi), lower)
+        self.scores, self._conversion = columns, Conversion(Transforms.of(self._options), lower)
 
     @property
     def wanted(self) -> Sequence[int]:

@@ -37,16 +37,13 @@ class Fields:
 
     def rectangle(self, width: int, columns: slice) -> pa.Array:
         """Some columns' cells row by row, where every line is this wide."""
-        starts, ends = (
-            at.reshape(-1, width)[:, columns].ravel() for at in (self.starts, self.ends)
-        )
-        return self._text(starts, ends)
+        return self._text(*(at.reshape(-1, width)[:, columns] for at in (self.starts, self.ends)))
 
     def _text(self, starts: Array, ends: Array) -> pa.Array:
         starts, ends, quoted = self._bare(starts, ends)
         cells = slices(self.data, starts, ends)
         if quoted is not None and QUOTE in np.frombuffer(cells.buffers()[2], np.uint8):
-            cells = pc.if_else(quoted, pc.replace_substring(cells, '""', '"'), cells)
+            cells = pc.if_else(quoted.ravel(), pc.replace_substring(cells, '""', '"'), cells)
         return cells
 
     def line(self, line: int) -> pa.Array:
@@ -135,7 +132,7 @@ def _check_longest_lines(name: str, block: bytes, length: int, separator: str) -
 
 
 def _unpadded(data: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
-    starts, ends = starts.copy(), ends.copy()
+    starts, ends = starts.flatten(), ends.flatten()
     for moving, step, look in (starts, 1, 0), (ends, -1, -1):
         padded = np.flatnonzero((data.take(moving + look) == SPACE) & (starts < ends))
         for _ in range(64):

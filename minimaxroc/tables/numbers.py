@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -42,8 +43,10 @@ class Numbers(NamedTuple):
     flaws: Array | None = None
 
     def reshape(self, *shape: int) -> "Numbers":
-        flaws = None if self.flaws is None else self.flaws.reshape(shape)
-        return Numbers(self.values.reshape(shape), flaws)
+        return self.rearranged(lambda cells: cells.reshape(shape))
+
+    def rearranged(self, change: Callable[[Array], Array]) -> "Numbers":
+        return Numbers(change(self.values), None if self.flaws is None else change(self.flaws))
 
 
 @dataclass(frozen=True)
@@ -218,10 +221,8 @@ def _beyond_doubles(values: Array, text: pa.Array | None, precisely: bool) -> tu
     nothing = np.empty(0, np.int64), np.empty(0)
     if text is None:
         return nothing
-    size = np.abs(values)
-    suspects = np.flatnonzero(
-        (size < (SMALLEST_NORMAL if precisely else 5e-324)) | (size == np.inf)
-    )
+    tiny = np.abs(values) < SMALLEST_NORMAL if precisely else values == 0
+    suspects = np.flatnonzero(tiny | np.isinf(values))
     if not len(suspects):
         return nothing
     coded = text.take(suspects).dictionary_encode()

@@ -131,8 +131,7 @@ class Reader:
             column = self._first.columns.require(name)
             return rows.scores[:, self.selection.columns.tolist().index(column)]
         cells = self.categories[name].keys.cast(pa.binary())
-        options = self._options
-        transforms = Transforms(options.abs, options.log10, options.multi)
+        transforms = Transforms.of(self._options)
         values, flaws = to_numbers(cells, self.first_table.number_style(transforms))
         if flaws is not None:
             text = decoded(cells)[(flaws > 0).argmax()]

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -45,6 +46,10 @@ class Roster:
     # An ID list's first line, which is a header unless it matches a row.
     maybe_headers: Sequence[int] = ()
 
+    def share_classed(self, ids: pa.Array) -> float:
+        members = self.ids.find(composite([ids]))
+        return np.count_nonzero(self.verdicts.classes()[members[members >= 0]] >= 0) / len(ids)
+
     def example(self) -> str:
         return show_id(self.ids.keys, min(1, len(self.ids) - 1))
 
@@ -84,8 +89,9 @@ def read_labels(
     with_truth: bool,
     workers: Workers,
 ) -> Roster:
-    main_columns = Columns(main.name, main.columns)
-    conditions = [c for c in options.where if main_columns.find(c.column) is None]
+    # Only if need be: to name a matrix's columns is a pass over it.
+    main_columns = cache(lambda: Columns(main.name, main.columns))
+    conditions = [c for c in options.where if main_columns().find(c.column) is None]
     names = [options.label or "label", "class", "truth", *detail_names]
     names += [c.column for c in conditions] + [name.split("=")[-1] for name in options.id]
     hints = Hints(frozenset(map(plain, names)), beside=True)
@@ -95,14 +101,14 @@ def read_labels(
             raise DataError(f"{table.name} has no rows.")
         columns = Columns(table.name, table.columns)
         asked = options.id
-        if len(asked) == 1 and "=" not in asked[0] and main_columns.every(asked[0]):
-            asked = asked if columns.every(asked[0]) else ()
+        if len(asked) == 1 and "=" not in asked[0] and not columns.every(asked[0]):
+            asked = () if main_columns().every(asked[0]) else asked
         ids = id_columns(columns, asked, 1)
         label = LabelColumn(table, options, label_hint, beside_ids=ids) if with_truth else None
         for name in (*detail_names, *(condition.column for condition in conditions)):
-            if not columns.every(name) and not main_columns.every(name):
+            if not columns.every(name) and not main_columns().every(name):
                 raise DataError(
-                    f"{main_columns.unknown(name)}\nNor has {table.name}. {columns.listing()}"
+                    f"{main_columns().unknown(name)}\nNor has {table.name}. {columns.listing()}"
                 )
         details = {name: columns.require(name) for name in detail_names if columns.every(name)}
         filters = [(columns.require(condition.column), condition) for condition in conditions]

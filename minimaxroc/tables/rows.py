@@ -10,39 +10,13 @@ from minimaxroc.errors import DataError
 from minimaxroc.results import Array
 from minimaxroc.tables.cells import is_missing
 from minimaxroc.tables.key_index import KeyIndex
-from minimaxroc.tables.memory import check_fits
+from minimaxroc.tables.memory import GrowingMatrix
 from minimaxroc.tables.reader import BEST, GROUP, Contents, Reader, Rows
-
-
-class _GrowingMatrix:
-    """Grows in place: joining the batches at the end would hold the matrix twice."""
-
-    def __init__(self, description: str) -> None:
-        self._description, self._length = description, 0
-        self._buffer: Array = np.empty((0, 0))
-        self._is_borrowed = True
-
-    @property
-    def values(self) -> Array:
-        return self._buffer[: self._length]
-
-    def append(self, rows: Array) -> None:
-        start, self._length = self._length, self._length + len(rows)
-        check_fits(self._length * rows.shape[1] * rows.itemsize, self._description)
-        if not start:
-            self._buffer = rows
-            return
-        if self._length > len(self._buffer):
-            if self._is_borrowed:
-                self._buffer, self._is_borrowed = self._buffer.copy(), False
-            self._buffer.resize((self._length * 9 // 8, rows.shape[1]), refcheck=False)
-        if len(rows):
-            self._buffer[start : self._length] = rows
 
 
 def collect(reader: Reader, *, common_rows: bool) -> tuple[Rows, Contents]:
     batches: list[Rows] = []
-    matrix = _GrowingMatrix(f"The matrix in {reader.first_table.name}")
+    matrix = GrowingMatrix(f"The matrix in {reader.first_table.name}")
     for batch in reader.batches():
         matrix.append(batch.scores)
         batches.append(replace(batch, scores=np.empty(0)))

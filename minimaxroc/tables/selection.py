@@ -35,6 +35,9 @@ class Needs:
     shard: bool = False
     verbatim: bool = False
 
+    def every_column(self, options: InputOptions) -> bool:
+        return options.all or (self.default_scores == "all" and not options.score)
+
 
 @dataclass(frozen=True)
 class Selection:
@@ -87,7 +90,7 @@ def select(
             pattern
         ) not in excluded:
             add_named(pattern, takes_text)
-    if options.all or (takes_text and not options.score):
+    if needs.every_column(options):
         add_found(range(len(table.columns)))
     elif needs.default_scores == "one" and not options.score:
         chosen[_only_score(table, columns, {*reserved, *excluded})] = False

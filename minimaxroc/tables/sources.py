@@ -2,7 +2,6 @@
 
 import io
 import os
-import stat
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -81,9 +80,7 @@ def table_of(stream: ByteStream, options: TableOptions, hints: Hints, cleanup: E
 
 
 def _seekable(stream: ByteStream, cleanup: ExitStack, *, mapped: bool = False) -> pa.NativeFile:
-    file = stream.source
-    is_path = isinstance(file, io.FileIO) and file.name == stream.name
-    if is_path and stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+    if stream.is_file:
         return cleanup.enter_context(
             (pa.memory_map if mapped else pa.OSFile)(os.fsencode(stream.name))
         )

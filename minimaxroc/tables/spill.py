@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from io import FileIO
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from minimaxroc.results import Array
 class DiskColumn:
     """Read with pread, not mapped: mapped pages would count as this process's memory."""
 
-    file: "SpillFile"
+    file: "SpillFile | FileIO"
     offset: int
     length: int
     dtype: np.dtype[Any]

@@ -1,7 +1,9 @@
 """Bytes from a file or pipe, decompressed by their content, in blocks of whole lines."""
 
 import io
+import os
 import re
+import stat
 from collections import deque
 from collections.abc import Iterator
 from typing import IO, Any, NamedTuple
@@ -31,6 +33,17 @@ class ByteStream(io.RawIOBase):
 
     def readable(self) -> bool:
         return True
+
+    @property
+    def is_file(self) -> bool:
+        """Whether these are the bytes of an ordinary file, which can be read again by its name."""
+        file = self.source
+        is_path = isinstance(file, io.FileIO) and file.name == self.name
+        return is_path and stat.S_ISREG(os.fstat(file.fileno()).st_mode)
+
+    @property
+    def position(self) -> int:
+        return int(self.source.tell()) - len(self._ahead)
 
     def peek(self, size: int) -> bytes:
         self.unread(self.read(size))
@@ -105,25 +118,31 @@ def transcoded(stream: ByteStream, encoding: str) -> ByteStream:
 
 
 class Block(NamedTuple):
-    """data[:length] is whole lines, from line number `line` on."""
+    """data[:length] is whole lines, from line number `line` on.
+
+    Where the file holds these very bytes, `offset` is their place in it.
+    """
 
     data: bytes
     length: int
     line: int
     last: bool = False
     unterminated: bool = False
+    offset: int | None = None
 
 
 def blocks(stream: ByteStream) -> Iterator[Block]:
     """The last two are joined, so that a file's closing lines are seen with some above them."""
     held: deque[Block] = deque()
-    data, line = b"", 1
+    data, line, is_verbatim = b"", 1, stream.is_file
     while more := stream.read(_next_size(stream.name, data, line)):
-        data = _with_newlines(data + more)
+        data = _with_newlines(read := data + more)
+        is_verbatim &= data is read
         if length := _safe_end(data):
             if len(held) == 2:
                 yield held.popleft()
-            held.append(Block(data, length, line))
+            offset = stream.position - len(data) if is_verbatim else None
+            held.append(Block(data, length, line, offset=offset))
             line += int(np.count_nonzero(np.frombuffer(data, np.uint8, length) == NEWLINE))
             data = data[length:]
     data = data.removesuffix(b"\x1a")  # Windows ends files that it has joined with this.

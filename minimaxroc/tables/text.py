@@ -42,7 +42,7 @@ class TextTable(Table):
     def __init__(
         self, stream: ByteStream, options: TableOptions, hints: Hints, cleanup: ExitStack
     ) -> None:
-        self.name, self._cleanup = stream.name, cleanup
+        self.name, self._file, self._cleanup = stream.name, stream.source, cleanup
         start = stream.read(4096).removeprefix(b"\xef\xbb\xbf")
         stream.unread(start)
         if start.count(0) * 8 > len(start):
@@ -115,7 +115,9 @@ class TextTable(Table):
         first = max(index for index, block in enumerate(self._read) if block.line <= line.number)
         block = self._read[first]
         rest = block.data[line.offset : block.length]
-        self._read[: first + 1] = [block._replace(data=rest, length=len(rest), line=line.number)]
+        self._read[: first + 1] = [
+            Block(rest, len(rest), line.number, block.last, block.unterminated)
+        ]
 
     def _data_blocks(self) -> Iterator[Block]:
         read, self._read = self._read, []
@@ -134,16 +136,22 @@ class TextTable(Table):
         return (partial(TextChunk, self, self.layout, block) for block in self._data_blocks())
 
     def lasting_chunks(self) -> Iterable[Callable[[], Chunk]]:
-        from minimaxroc.tables.spill import SpillFile
+        from minimaxroc.tables.spill import DiskColumn, SpillFile
 
         spill = self._cleanup.enter_context(SpillFile())
 
         def stored(block: Block) -> Callable[[], Chunk]:
-            data = spill.put(np.frombuffer(block.data, np.uint8, block.length))
-            block = block._replace(data=b"")
-            return lambda: TextChunk(
-                self, self.layout, block._replace(data=data.read(0, len(data)))
-            )
+            if block.offset is None:
+                data = spill.put(np.frombuffer(block.data, np.uint8, block.length))
+            else:
+                data = DiskColumn(self._file, block.offset, block.length, np.dtype(np.uint8))
+            return partial(load, block._replace(data=b""), data.read)
+
+        def load(emptied: Block, read: Callable[[int, int], bytes]) -> Chunk:
+            data = read(0, emptied.length)
+            if len(data) < emptied.length or not data.endswith(b"\n"):
+                raise DataError(f"{self.name} changed while it was being read.")
+            return TextChunk(self, self.layout, emptied._replace(data=data))
 
         return map(stored, self._data_blocks())
 

@@ -199,5 +199,4 @@ class TextChunk(Chunk):
         if (order[1:] > order[:-1]).all():
             return numbers
         back = np.argsort(order)
-        flaws = None if numbers.flaws is None else numbers.flaws[:, back]
-        return Numbers(numbers.values.take(back, axis=1), flaws)
+        return numbers.rearranged(lambda cells: cells.take(back, axis=1))

@@ -1,10 +1,12 @@
 """A matrix with features in rows and samples in columns, seen the other way round.
 
-The file is passed over twice, first for the features' names, so that only numbers are ever held.
+Unless all of it is wanted, the file is passed over twice, first for the features' names, so that
+only the numbers that are needed are ever held.
 """
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -12,15 +14,13 @@ import pyarrow as pa
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import listed, notify
 from minimaxroc.parallel import Workers
-from minimaxroc.results import Array
-from minimaxroc.tables.cells import as_bytes, decoded
+from minimaxroc.results import Array, Transforms
+from minimaxroc.tables.cells import as_bytes
 from minimaxroc.tables.columns import is_id_name
 from minimaxroc.tables.memory import check_fits
-from minimaxroc.tables.numbers import Flaw, Numbers
-from minimaxroc.tables.table import PLAIN, Chunk, Conversion, Kinds, Table, check_width
-
-ID_COLUMN = "sample"
-SAMPLED_COLUMNS = 8
+from minimaxroc.tables.numbers import Numbers
+from minimaxroc.tables.survey import ID_COLUMN, Survey, survey
+from minimaxroc.tables.table import PLAIN, Chunk, Conversion, Kinds, Table
 
 
 def _sample_columns(source: Table) -> Array:
@@ -41,48 +41,41 @@ class TransposedTable(Table, Chunk):
     def __init__(self, source: Table, workers: Workers) -> None:
         self.name, self.style, self.empty, self.table = source.name, source.style, False, self
         self.is_sheet = source.is_sheet
-        self._workers = workers
-        self._parts: list[Callable[[], Chunk]] = []
+        self._source, self._workers = source, workers
         if source.kinds.numeric[0] and not is_id_name(source.columns[0]):
             self.doubtful_corner = source.columns[0]
         self._samples = _sample_columns(source)
         self._ids = pa.array([source.columns[index] for index in self._samples], pa.binary())
         self.length, self.left_out = len(self._samples), Counter()
-        self._survey(source)
+        self._expected: Transforms | None = None
+        self._converted: Numbers | None = None
 
-    def _survey(self, source: Table) -> None:
-        """Finds the features' names and kinds, and keeps a way to load each part again."""
+    def expect_all(self, transforms: Transforms) -> None:
+        """Said before the columns are asked for, it saves the second pass."""
+        # Which extreme a cell gives is not known until the features have been named.
+        if transforms.multi != "extreme":
+            self._expected = transforms
 
-        def look(load: Callable[[], Chunk]) -> tuple[list[str], Array, Counter[str]]:
-            chunk = load()
-            values, flaws = chunk.numbers(self._samples[:SAMPLED_COLUMNS], None)
-            flaws = np.zeros(values.shape, np.uint8) if flaws is None else flaws
-            words = flaws == Flaw.WORD
-            numbers = (~np.isnan(values) | (flaws > 0)) & ~words
-            return decoded(chunk.cells(0)), np.stack([numbers.sum(1), words.sum(1)]), chunk.left_out
+    @cached_property
+    def _survey(self) -> Survey:
+        found, self._converted = survey(self._source, self._samples, self._expected, self._workers)
+        return found
 
-        def kept(load: Callable[[], Chunk]) -> Callable[[], Chunk]:
-            self._parts.append(load)
-            return load
+    @property
+    def columns(self) -> list[str]:  # type: ignore[override]
+        return self._survey.columns
 
-        self.columns, sizes, kinds = [ID_COLUMN], [1], [np.array([[0], [self.length]])]
-        for names, found, left_out in self._workers.map(look, map(kept, source.lasting_chunks())):
-            self.columns += names
-            check_width(f"{self.name}, transposed,", len(self.columns))
-            sizes.append(len(names))
-            kinds.append(found)
-            if dropped := +left_out:
-                notify(f"{self.name}: left out features: {listed([*dropped])}.")
-        self._first_columns = np.cumsum(sizes)
-        self.kinds = Kinds(*np.concatenate(kinds, axis=1))
+    @property
+    def kinds(self) -> Kinds:  # type: ignore[override]
+        return self._survey.kinds
 
     def chunks(self, wanted: Sequence[int]) -> list[Callable[[], Chunk]]:
         # A list of one is run on the calling thread, which leaves every worker for `numbers`.
         return [lambda: self]
 
     def _locate(self, column: int) -> tuple[Chunk, int]:
-        part = int(self._first_columns.searchsorted(column, "right")) - 1
-        return self._parts[part](), int(column - self._first_columns[part])
+        part = int(self._survey.first_columns.searchsorted(column, "right")) - 1
+        return self._survey.parts[part](), int(column - self._survey.first_columns[part])
 
     def cells(self, column: int, rows: Array | None = None) -> pa.Array:
         if column == 0:
@@ -106,18 +99,25 @@ class TransposedTable(Table, Chunk):
             raise DataError(
                 f'{self.name}: "{ID_COLUMN}" holds the names of the samples, not scores.'
             )
+        if self._converted and how.transforms == self._expected and len(columns) > 1:
+            # It is given away, so that it can be freed.
+            converted, self._converted = self._converted, None
+            return converted.rearranged(lambda cells: _chosen(cells, columns - 1, rows).T)
+        return self._second_pass(columns, rows, how)
+
+    def _second_pass(self, columns: Array, rows: Array | None, how: Conversion) -> Numbers:
         samples = self._samples if rows is None else self._samples[rows]
         check_fits(len(samples) * len(columns) * 8, f"The matrix in {self.name}")
         order = np.argsort(columns, kind="stable")
-        edges = columns[order].searchsorted(self._first_columns)
+        edges = columns[order].searchsorted(self._survey.first_columns)
         lower = np.broadcast_to(False if how.lower is None else how.lower, len(columns))
         values, flaws = np.empty((len(samples), len(columns)), order="F"), None
 
         def convert(part: int) -> tuple[Array, Array | None]:
             here = order[edges[part] : edges[part + 1]]
-            features = columns[here] - self._first_columns[part]
+            features = columns[here] - self._survey.first_columns[part]
             turned = Conversion(how.transforms, lower[here, None])
-            found = self._parts[part]().numbers(samples, features, turned)
+            found = self._survey.parts[part]().numbers(samples, features, turned)
             values.T[here] = found.values
             return here, found.flaws
 
@@ -126,3 +126,10 @@ class TransposedTable(Table, Chunk):
                 flaws = np.zeros(values.shape, np.uint8) if flaws is None else flaws
                 flaws[:, here] = found.T
         return Numbers(values, flaws)
+
+
+def _chosen(cells: Array, features: Array, samples: Array | None) -> Array:
+    if samples is not None:
+        return np.asarray(cells[np.ix_(features, samples)])
+    is_range = (np.diff(features) == 1).all()
+    return cells[features[0] : features[-1] + 1] if is_range else cells[features]

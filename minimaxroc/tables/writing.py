@@ -102,8 +102,7 @@ def _write_text(
 ) -> None:
     parts = _evened(parts, PART_CELLS) if compression else parts
     first = next(parts)
-    rows = max(PART_CELLS // first.num_columns, 1024)
-    batches = (b for part in chain([first], parts) for b in part.to_batches(rows) if b.num_rows)
+    batches = chain.from_iterable(map(_batches, chain([first], parts)))
     compress = _compressor(compression)
 
     def encoded(numbered: tuple[int, pa.RecordBatch]) -> Any:
@@ -124,6 +123,12 @@ def _write_text(
         destination.write(block)
     if format == "json":
         destination.write(compress(b"\n]\n"))
+
+
+def _batches(part: pa.Table) -> list[pa.RecordBatch]:
+    """A part that would make only one is halved, so that two threads can share it."""
+    rows = max(min(PART_CELLS // part.num_columns, (len(part) + 1) // 2), 1024)
+    return [batch for batch in part.to_batches(rows) if batch.num_rows]
 
 
 def _compressor(compression: str | None) -> Callable[[Any], Any]:

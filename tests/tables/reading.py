@@ -4,6 +4,7 @@ import io
 from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass
+from pathlib import Path
 from unittest import mock
 
 import numpy as np
@@ -32,6 +33,8 @@ class Found:
 
 
 def as_source(content):
+    if isinstance(content, Path):
+        return str(content)
     content = content.encode() if isinstance(content, str) else content
     return io.BytesIO(content) if isinstance(content, bytes) else content
 

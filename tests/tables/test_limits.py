@@ -72,14 +72,16 @@ def test_a_matrix_that_cannot_fit(monkeypatch):
         memory.check_fits(1 << 30, "It")
 
 
-@pytest.mark.parametrize("transpose", [False, True])
-def test_a_matrix_is_read_in_under_three_times_its_size(transpose, monkeypatch, request):
+@pytest.mark.parametrize(("transpose", "listed"), [(False, 1), (True, 1), (True, 999)])
+def test_a_matrix_is_read_in_under_three_times_its_size(transpose, listed, monkeypatch, request):
+    monkeypatch.setattr(memory, "FIRST_CELLS", 1 << 17)
     monkeypatch.setattr(streams, "BLOCK_BYTES", 1 << 14)
     matrix = np.random.default_rng(0).integers(1000, 9999, (1000, 1000))
     lines = [["id", *(f"x{n}" for n in range(1000))]]
     lines += [[f"x{n}", *map(str, row)] for n, row in enumerate(matrix.tolist())]
     source = io.BytesIO("".join("\t".join(line) + "\n" for line in lines).encode())
-    options = InputOptions(all=True, transpose=transpose, positive_ids=["x1"], rest_negative=True)
+    ids = [f"x{n}" for n in range(listed)]
+    options = InputOptions(all=True, transpose=transpose, positive_ids=ids, rest_negative=True)
     peak_memory = request.getfixturevalue("peak_memory")
     reader = Reader(open_inputs([source], options, Needs(), SERIAL), options, Needs(), SERIAL)
     rows, _ = collect(reader, common_rows=False)
