@@ -192,7 +192,8 @@ class Curves:
             (cuts.tp, plan.positives, self.tally.positives),
             (cuts.fp, plan.negatives, self.tally.negatives),
         ):
-            running += stretch.before[0]
+            if stretch.before[0]:
+                running += stretch.before[0]
             if cuts.weighted:
                 self._end_on_total(running, cuts, plan.segments, stretch, side)
         cuts = replace(cuts, segments=plan.segments, positives=totals[0], negatives=totals[1])

@@ -24,7 +24,7 @@ def student_quantile(confidence: float, freedom: Array) -> Array:
 def two_sided_p(statistic: Array, freedom: Array | None = None) -> Array:
     """From the normal distribution, or with degrees of freedom from Student's."""
     if freedom is None:
-        return np.array([math.erfc(abs(z) / math.sqrt(2)) for z in statistic.tolist()], np.float64)
+        return np.fromiter(map(math.erfc, (np.abs(statistic) / math.sqrt(2)).tolist()), np.float64)
     from scipy.special import stdtr
 
     return np.asarray(2 * stdtr(freedom, -np.abs(statistic)))

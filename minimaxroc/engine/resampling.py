@@ -1,6 +1,5 @@
 """Bootstrap replicates and cross-validation folds of a curve, as new counts on the same cuts."""
 
-import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -31,6 +30,8 @@ class Stream:
         return Stream((*self.key, *parts))
 
     def generator(self) -> "np.random.Generator":
+        import hashlib
+
         digest = hashlib.blake2b(repr(self.key).encode(), digest_size=16).digest()
         return np.random.default_rng(int.from_bytes(digest))
 
