@@ -92,8 +92,10 @@ def pandas_mannwhitney(path: str, sheet: str) -> None:
     labels = pd.read_csv(sheet, sep="\t", index_col=0)["label"][genes.columns].to_numpy() == 1
     values = genes.to_numpy()
     test = mannwhitneyu(values[:, labels], values[:, ~labels], axis=1, method="asymptotic")
-    false_discovery_control(test.pvalue)
-    print(test.statistic.max() / labels.sum() / (~labels).sum())
+    auc = test.statistic / labels.sum() / (~labels).sum()
+    table = pd.DataFrame({"auc": auc, "p": test.pvalue}, genes.index)
+    table["q"] = false_discovery_control(test.pvalue)
+    print(table.sort_values("auc", ascending=False).to_csv(sep="\t"), end="")
 
 
 def scaled_features(path: str) -> tuple[Any, Any]:

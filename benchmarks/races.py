@@ -94,8 +94,13 @@ def _tall_gas() -> Race:
 
 def _genes() -> Race:
     path, sheet = inputs.genes_in_rows(500, 20_000), inputs.sample_sheet(500)
-    ours = _ours(f"auc {path} --transpose --labels {sheet} --all --top 1", "auc")
-    return Race(ours, [Entry("pandas + SciPy", f"{CONTENDER} pandas_mannwhitney {path} {sheet}")])
+    ours = f"minimaxroc auc {path} --transpose --labels {sheet} --all --sort -q"
+    peer = f"{CONTENDER} pandas_mannwhitney {path} {sheet}"
+    best_auc = "awk 'NR == 1 {while ($++at != \"auc\");} NR == 2 {print $at}'"
+    return Race(
+        Entry("minimaxroc", f"{ours} | {best_auc}"),
+        [Entry("pandas + SciPy", f"{peer} | {best_auc}")],
+    )
 
 
 def _roc() -> Race:
