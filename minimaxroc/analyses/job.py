@@ -22,7 +22,7 @@ AnyOptions = TypeVar("AnyOptions", bound=TableOptions)
 
 @dataclass(frozen=True)
 class Job:
-    """`cleanup` closes when the result has been written. `format` is the destination's.
+    """`cleanup` closes when the result has been written. `format` is the result table's.
 
     A `typed` result goes where numbers and text differ: to JSON, Parquet or a DataFrame.
     """
@@ -55,7 +55,9 @@ def run(
             destinations.reserve(path)
         workers = cleanup.enter_context(thread_workers(options.threads))
         destination = None if main is None else destinations[main]
-        format = None if destination is None else encoding_of(destination, output).format
+        format = None
+        if destination is not None and options.writes_table:
+            format = encoding_of(destination, output).format
         typed = returning or format in TYPED_FORMATS
         result = analysis(Job(sources, workers, cleanup, destination, format, typed), options)
         parts = list(result.parts or ()) if returning else result.parts

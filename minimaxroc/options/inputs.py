@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from minimaxroc.errors import UsageError
 from minimaxroc.options import parsers
@@ -49,6 +49,8 @@ def _plainly(label: str) -> str:
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class TableOptions(Options):
     """What every command needs to read a table, with or without a truth."""
+
+    writes_table: ClassVar[bool] = True
 
     score: tuple[str, ...] = option(
         (), "A score column; repeatable; may be a glob.", COLUMNS, "COL", aliases=("-s",))

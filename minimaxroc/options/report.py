@@ -10,6 +10,8 @@ from minimaxroc.options.threshold import UNCERTAINTY, ThresholdOptions
 # fmt: off
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ReportOptions(ThresholdOptions):
+    writes_table = False
+
     intervals: bool = option(False, "Always on: a report has every interval.", UNCERTAINTY)
     format: str | None = option(
         None, "By default from the suffix of -o, and else text.", RUN,

@@ -2,12 +2,13 @@
 
 import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from minimaxroc.feedback import listed, notify
 from minimaxroc.options.inputs import Condition
 from minimaxroc.results import Array
 from minimaxroc.tables.cells import decoded, encode, flags, is_missing, lowered, matches
@@ -18,15 +19,21 @@ from minimaxroc.tables.table import Chunk
 ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
-def meeting(chunk: Chunk, conditions: Sequence[tuple[int, Condition]]) -> Array:
-    """All conditions must hold, except that several = on one column are alternatives."""
+def meeting(
+    chunk: Chunk, conditions: Sequence[tuple[int, Condition]], occurring: set[Condition]
+) -> Array:
+    """All conditions must hold, except that several = on one column are alternatives.
+
+    Each = whose value the chunk has is added to `occurring`.
+    """
     meets = np.ones(chunk.length, bool)
     alternatives: dict[int, Array] = {}
     for column, condition in conditions:
         if condition.operator == "=":
-            alternatives[column] = alternatives.get(column, False) | _equal(
-                chunk, column, condition.value
-            )
+            equal = _equal(chunk, column, condition.value)
+            alternatives[column] = alternatives.get(column, False) | equal
+            if equal.any():
+                occurring.add(condition)
         elif condition.operator == "!=":
             meets &= ~_equal(chunk, column, condition.value)
     for equal in alternatives.values():
@@ -44,6 +51,12 @@ def meeting(chunk: Chunk, conditions: Sequence[tuple[int, Condition]]) -> Array:
             limit = stored_value(float(condition.value), chunk.cells(column, np.arange(0)).type)
             meets &= ORDERINGS[condition.operator](values, limit)
     return meets
+
+
+def notify_unmet(conditions: Sequence[Condition], occurring: Container[Condition]) -> None:
+    """Beside alternatives that do occur, a mistyped one would go unseen."""
+    if unmet := [str(c) for c in conditions if c.operator == "=" and c not in occurring]:
+        notify(f"no row meets --where {listed(unmet)}.")
 
 
 def _equal(chunk: Chunk, column: int, wanted: str) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from minimaxroc.errors import DataError
-from minimaxroc.options.inputs import MAX_TOTAL, InputOptions
+from minimaxroc.options.inputs import MAX_TOTAL, Condition, InputOptions
 from minimaxroc.results import Array, Transforms
 from minimaxroc.tables.cells import Coded
 from minimaxroc.tables.classes import NEGATIVE, POSITIVE, UNLABELLED
@@ -69,6 +69,7 @@ class Extractor:
             for condition in options.where
             if not beside or columns.every(condition.column)
         ]
+        self.occurring: set[Condition] = set()
         amount = options.weight or options.count
         self._amount = None if amount is None else columns.require(amount)
         self._keys: dict[str, list[int | str]] = {}
@@ -122,7 +123,7 @@ class Extractor:
         chunk = load()
         verdicts, members, example = self._judge(chunk)
         if self._conditions:
-            verdicts = verdicts.unless(~meeting(chunk, self._conditions), FILTERED)
+            verdicts = verdicts.unless(~meeting(chunk, self._conditions, self.occurring), FILTERED)
         left_out = chunk.left_out + verdicts.left_out()
         classes = verdicts.classes()
         rows = np.flatnonzero(classes >= 0) if classes.min(initial=0) < 0 else None

@@ -19,6 +19,7 @@ from minimaxroc.tables.audit import Audit
 from minimaxroc.tables.cells import decoded
 from minimaxroc.tables.classes import MOST_UNNAMED_VALUES, NEGATIVE, POSITIVE
 from minimaxroc.tables.columns import plain
+from minimaxroc.tables.conditions import notify_unmet
 from minimaxroc.tables.extraction import Extract, Extractor
 from minimaxroc.tables.key_index import KeyIndex
 from minimaxroc.tables.keys import Groups
@@ -106,6 +107,7 @@ class Reader:
         self._tables, self.first_table = tables, first
         self._roster = self._read_roster(first)
         self._attendance = self._roster and Attendance(self._roster, first)
+        self._occurring = set(self._roster.occurring if self._roster else ())
         side = None if options.negatives is None else POSITIVE
         self._first = Extractor(first, options, self._needs, self._roster, side)
         self.selection = select(first, options, needs, self._first.reserved)
@@ -179,6 +181,7 @@ class Reader:
                 for extract in self._workers.map(extractor, chunks):
                     advance(extract.chunk.length)
                     yield self._accept(extract, extractor)
+                self._occurring |= extractor.occurring
 
     def _accept(self, extract: Extract, extractor: Extractor) -> Rows:
         self._audit.add(extract, extractor)
@@ -204,6 +207,8 @@ class Reader:
         found_nothing = not audit.rows and not audit.label_counts
         if found_nothing and self._options.where and self._needs.truth and not self._needs.shard:
             raise DataError(f"no row meets --where {' '.join(map(str, self._options.where))}.")
+        if not self._needs.shard:
+            notify_unmet(self._options.where, self._occurring)
         if twins := self.groups.spelled_alike():
             notify(f"these groups are kept apart, but differ only in case: {listed(twins)}.")
         if label:

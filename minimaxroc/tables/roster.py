@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import listed
-from minimaxroc.options.inputs import InputOptions
+from minimaxroc.options.inputs import Condition, InputOptions
 from minimaxroc.parallel import Workers
 from minimaxroc.results import Array, Classes
 from minimaxroc.tables.cells import buffers, decoded, flags
@@ -45,6 +45,7 @@ class Roster:
     details: dict[str, pa.Array] = field(default_factory=dict)
     # An ID list's first line, which is a header unless it matches a row.
     maybe_headers: Sequence[int] = ()
+    occurring: Set[Condition] = frozenset()
 
     def share_classed(self, ids: pa.Array) -> float:
         members = self.ids.find(composite([ids]))
@@ -113,11 +114,13 @@ def read_labels(
         details = {name: columns.require(name) for name in detail_names if columns.every(name)}
         filters = [(columns.require(condition.column), condition) for condition in conditions]
 
+        occurring: set[Condition] = set()
+
         def read(chunk: Chunk) -> tuple[list[pa.Array], Verdicts]:
             texts = [composite([chunk.cells(column) for column in ids])]
             texts += [composite([chunk.cells(column)]) for column in details.values()]
             verdicts = label.judge(chunk) if label else Verdicts.uniform(NEGATIVE, chunk.length)
-            return texts, verdicts.unless(~meeting(chunk, filters), FILTERED)
+            return texts, verdicts.unless(~meeting(chunk, filters, occurring), FILTERED)
 
         wanted = [
             *ids,
@@ -129,7 +132,8 @@ def read_labels(
     keys, *cells = (pa.concat_arrays(column) for column in zip(*(texts for texts, _ in parts)))
     verdicts = Verdicts.joined([verdicts for _, verdicts in parts])
     classes = label.verify(verdicts.label_counts()) if label else Classes()
-    return _distinct(table.name, keys, verdicts, classes, dict(zip(details, cells)))
+    roster = _distinct(table.name, keys, verdicts, classes, dict(zip(details, cells)))
+    return replace(roster, occurring=occurring)
 
 
 def _open_labels(options: InputOptions, main: Table, hints: Hints, cleanup: ExitStack) -> Table:

@@ -23,7 +23,11 @@ PART_CELLS = 1 << 19
 ROW_GROUP_CELLS = 1 << 20
 TYPED_FORMATS = ("json", "parquet")
 _COMPRESSIONS = ("gz", "bgz", "bz2", "xz", "zst")
-_OTHER_FORMATS = ("xlsx", "xls", "ods", "feather", "arrow", "h5", "rds", "zip")
+_OTHER_FORMATS = {
+    **dict.fromkeys(("xlsx", "xls", "ods", "feather", "arrow", "h5", "rds", "zip"), ""),
+    **dict.fromkeys(("html", "htm"), " For a page, use the report command."),
+    **dict.fromkeys(("png", "svg", "pdf", "jpg", "jpeg"), " For a picture, use --plot."),
+}
 _FORMULA = r"^\s*[=+\-@]|^[\t\r]"
 _HARMLESS = r"(?i)^\s*(?:[-+]|[-+]?(?:(?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d+)?|inf|infinity))\s*$"
 
@@ -41,6 +45,7 @@ def encoding_of(destination: Destination, options: OutputOptions) -> Encoding:
     if format is None and suffixes and suffixes[-1] in _OTHER_FORMATS:
         raise UsageError(
             f"A table cannot be written as .{suffixes[-1]}; use .tsv, .csv, .json or .parquet."
+            + _OTHER_FORMATS[suffixes[-1]]
         )
     if format is None:
         format = "table" if destination.isatty() and not options.no_output_header else "tsv"

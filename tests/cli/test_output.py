@@ -183,4 +183,6 @@ def test_a_fifo_is_written_into(cli, folder):
 
 def test_tsv_is_not_passed_off_as_a_workbook(cli, folder):
     cli("auc scores.tsv -o out.xlsx").assert_fails(2, ".xlsx", ".csv")
-    assert not (folder / "out.xlsx").exists()
+    cli("threshold scores.tsv -o out.html").assert_fails(2, ".html", "report")
+    cli("roc scores.tsv -o out.PNG").assert_fails(2, ".png", "--plot")
+    assert not list(folder.glob("out.*"))

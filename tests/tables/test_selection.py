@@ -114,3 +114,13 @@ def test_groups_sort_by_value_then_name_and_near_twins_are_pointed_out(cli, fold
     outcome = cli("auc f --by chr")
     assert [row["chr"] for row in outcome.rows] == [2, 10, "X", "x"]
     assert "differ only in case: X, x" in outcome.err
+
+
+@pytest.mark.parametrize("labels", [None, "id,site,label\na,north,1\nb,south,0\n"])
+def test_an_alternative_that_no_row_meets_is_named(labels, caplog):
+    files = ["id,score\na,1\n", "id,score\nb,2\n"]
+    if labels is None:
+        files = ["site,score,label\nnorth,1,1\n", "site,score,label\nsouth,2,0\n"]
+    found = read(*files, labels=labels, where=["site=north", "site=south", "site=esat"])
+    assert found.rows == [(1, 1), (2, 0)]
+    assert caplog.messages == ["no row meets --where site=esat."]
