@@ -10,12 +10,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from minimaxroc.engine import counting, curves, cuts, merging, paired, resampling, tally
+from minimaxroc.engine import arrays, counting, curves, cuts, merging, paired, resampling, tally
 from tests.reference import Row, classes
 
 SCORES = ["a", "b", "c"]
 _EDGES = [-math.inf, math.inf, 0.0, -0.0, 5e-324, 1.0, math.nextafter(1, 2), 1e300, -3.5]
 _BLOCK_SIZES = [
+    (arrays, "LEAST_HALVED", 4),
     (curves, "BLOCK_ROWS", 4),
     (cuts, "BLOCK_CUTS", 5),
     (tally, "LONG_TIE", 2),

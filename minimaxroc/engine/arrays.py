@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from minimaxroc.parallel import Workers
 from minimaxroc.results import Array
 
 MOST_TAGGED_KEYS = 4000
+LEAST_HALVED = 1 << 18
 
 
 def ratio(numerator: Array | float, denominator: Array | float) -> Array:
@@ -64,6 +66,20 @@ def segmented_keys(values: Array, segments: Array) -> Array:
     keys = np.empty(len(values), np.complex128)
     keys.real, keys.imag = segments, values
     return keys
+
+
+def sort_in_place(columns: list[Array], workers: Workers) -> None:
+    """Long columns are first halved about their medians, until each thread has a part of each."""
+
+    def halves(column: Array) -> list[Array]:
+        if len(column) < LEAST_HALVED:
+            return [column]
+        column.partition(len(column) // 2)
+        return np.split(column, [len(column) // 2])
+
+    for _ in range((workers.count - 1).bit_length()):
+        columns = [half for pair in workers.map(halves, columns) for half in pair]
+    list(workers.map(np.ndarray.sort, sorted(columns, key=len, reverse=True)))
 
 
 def sort_rows(keys: Array) -> tuple[Array, Array]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minimaxroc.engine.arrays import range_sums, stable_order, starts_of
+from minimaxroc.engine.arrays import range_sums, sort_in_place, stable_order, starts_of
 from minimaxroc.engine.merging import MemoryStore, Store, collapse, merge
 from minimaxroc.engine.tally import ClassTally, Tally
 from minimaxroc.errors import DataError
@@ -66,6 +66,7 @@ class _Pile:
 class _ClassRows:
     def __init__(self) -> None:
         self.scores, self.groups, self.counts = _Pile(), _Pile(), _Pile()
+        self.is_sorted = False
         self.held: list[_Run] = []
         self.spilled: list[_Run] = []
 
@@ -112,11 +113,13 @@ class TallyBuilder:
             if pending * row_bytes > self._budget.memory:
                 raise DataError("Weighted rows are held in memory, and these exceed --memory.")
         elif pending > most or self._is_worth_folding(pending):
+            self._sort_lone_columns()
             for rows in self._classes:
                 self._flush(rows)
 
     def finish(self) -> Tally:
         order = self._group_order()
+        self._sort_lone_columns()
         # Sorting a matrix copies it, so a large one's classes take turns.
         cells = self._width * sum(rows.scores.length for rows in self._classes)
         workers = SERIAL if self._width > 1 and cells > 4 * SHARED_CELLS else self._budget.workers
@@ -128,6 +131,15 @@ class TallyBuilder:
                 self._merge(runs, self._budget.new_store if rows.spilled else MemoryStore)
             )
         return Tally(merged[0].tally, merged[1].tally, self._weighted)
+
+    def _sort_lone_columns(self) -> None:
+        """With no groups or counts to carry along, every thread can have a part of each class."""
+        columns = []
+        for rows in self._classes:
+            rows.is_sorted = self._width == 1 and not (rows.groups.length or rows.counts.length)
+            if rows.is_sorted and rows.scores.buffer is not None:
+                columns.append(rows.scores.buffer[: rows.scores.length, 0])
+        sort_in_place(columns, self._budget.workers)
 
     def _is_worth_folding(self, pending: int) -> bool:
         if not self._may_repeat or pending * self._width < FOLD_CELLS or pending < PROBE_ROWS:
@@ -173,7 +185,9 @@ class TallyBuilder:
             scores = scores.take(by_group, axis=0)
             counts = None if counts is None else counts[by_group]
         scores = np.ascontiguousarray(scores.T)
-        return _sort_groups(scores, counts, sizes)
+        if not rows.is_sorted:
+            counts = _sort_groups(scores, counts, sizes)
+        return _tally_of(scores, counts, sizes)
 
     def _merge(self, runs: list[_Run], new_store: Callable[[], Store]) -> _Run:
         if len(runs) == 1:
@@ -210,14 +224,19 @@ def _repeats_much(ordered: Array, times: int) -> bool:
     return bool(np.count_nonzero(ordered[1:] > ordered[:-1]) * times < len(ordered))
 
 
-def _sort_groups(matrix: Array, counts: Array | None, sizes: Array) -> ClassTally:
-    """Sorts, in place, each group's stretch of each row of the matrix. NaN sorts last."""
+def _sort_groups(matrix: Array, counts: Array | None, sizes: Array) -> Array | None:
+    """Sorts, in place, each group's stretch of each row of the matrix, and gives their counts."""
     sorted_counts = None if counts is None else np.empty(matrix.shape, counts.dtype)
     for first, last in pairwise([0, *np.cumsum(sizes[sizes > 0]).tolist()]):
         stretch = matrix[:, first:last]
         if counts is not None and sorted_counts is not None:
             sorted_counts[:, first:last] = counts[first:last][stretch.argsort()]
         stretch.sort()
+    return sorted_counts
+
+
+def _tally_of(matrix: Array, sorted_counts: Array | None, sizes: Array) -> ClassTally:
+    """NaN has sorted last."""
     scores = matrix.ravel()
     starts = (np.arange(len(matrix))[:, None] * matrix.shape[1] + starts_of(sizes)).ravel()
     ends = stops = starts + np.tile(sizes, len(matrix))

@@ -61,3 +61,20 @@ def test_any_batches_and_budget_give_each_segments_sorted_scores(seed, monkeypat
     curve = Curves(pooled, np.ones(WIDTH, bool), nothing, nothing).whole(0)
     values = expected(positive, 0)[0]
     assert curve.tp[1:].tolist() == np.searchsorted(values, curve.key[1:], "right").tolist()
+
+
+@pytest.mark.parametrize("threads", [1, 2, 5])
+@pytest.mark.parametrize("memory", [1000, 1 << 30])
+def test_threads_that_share_a_column_sort_it_whole(threads, memory, monkeypatch):
+    shrink_blocks(monkeypatch)
+    random = np.random.default_rng(threads)
+    scores = random.choice([*random.normal(size=400), *[np.nan, np.inf, -np.inf, 0] * 20], 600)
+    positive = random.random(600) < 0.2
+    with thread_workers(threads) as workers:
+        builder = TallyBuilder(1, budget=Budget(memory, workers=workers))
+        for rows in np.split(np.arange(600), 12):
+            builder.add(scores[rows, None], positive[rows], None, None)
+        tally = builder.finish()
+    for side, values in zip(tally.sides, (scores[positive], scores[~positive])):
+        assert listed(side, 0) == sorted(values[~np.isnan(values)].tolist())
+        assert side.unscored[0] == np.isnan(values).sum()
