@@ -19,8 +19,9 @@ FOLD_CELLS = 1 << 21
 FOLD_RUNS = 8
 PROBE_ROWS = 1 << 18
 GROWTH = 16
-# A batch this large is a whole matrix, and no reading is left for the other threads to do.
-SHARED_CELLS = 1 << 22
+# A batch this large was in memory already, so no reading keeps the other threads busy.
+SHARED_CELLS = 1 << 20
+LARGE_MATRIX_CELLS = 1 << 24
 
 
 @dataclass(frozen=True)
@@ -122,7 +123,7 @@ class TallyBuilder:
         self._sort_lone_columns()
         # Sorting a matrix copies it, so a large one's classes take turns.
         cells = self._width * sum(rows.scores.length for rows in self._classes)
-        workers = SERIAL if self._width > 1 and cells > 4 * SHARED_CELLS else self._budget.workers
+        workers = SERIAL if self._width > 1 and cells > LARGE_MATRIX_CELLS else self._budget.workers
         last_runs = workers.map(lambda rows: self._sort(rows, order), self._classes)
         merged = []
         for rows, last in zip(self._classes, list(last_runs)):

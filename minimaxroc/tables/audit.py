@@ -28,16 +28,16 @@ class Audit:
     def add(self, extract: Extract, extractor: Extractor) -> None:
         self.label_counts += extract.label_counts
         self.left_out += extract.left_out
-        gaps = np.isnan(extract.scores)
-        if extract.flaws is not None or gaps.any():
-            self._add_gaps(extract, extractor, gaps)
+        if extract.flaws is not None or extract.has_gaps:
+            self._add_gaps(extract, extractor)
         self.rows += len(extract.positive)
         if extract.counts is not None and extract.counts.dtype.kind == "i":
             self._total_count += extract.counts.sum(dtype=np.float64)
             if self._total_count > MAX_TOTAL:
                 raise DataError("the counts add up to more than the limit of 10^15.")
 
-    def _add_gaps(self, extract: Extract, extractor: Extractor, gaps: Array) -> None:
+    def _add_gaps(self, extract: Extract, extractor: Extractor) -> None:
+        gaps = np.isnan(extract.scores)
         self.missing += np.count_nonzero(gaps, axis=0)
         if gaps.shape[1] > 1:
             rows = np.flatnonzero(gaps.any(axis=1))

@@ -52,10 +52,12 @@ class ColumnarTable(Table):
     @abstractmethod
     def _batches(self, wanted: list[int], rows: int) -> Iterator[Sequence[pa.Array]]: ...
 
+    def _chunk_rows(self, wanted: list[int]) -> int:
+        return max(2 * CHUNK_CELLS // len(wanted), LEAST_CHUNK_ROWS)
+
     def chunks(self, wanted: Sequence[int]) -> Iterator[Callable[[], Chunk]]:
         wanted, first_row = sorted(set(wanted)) or [0], 0
-        rows = max(2 * CHUNK_CELLS // len(wanted), LEAST_CHUNK_ROWS)
-        for columns in self._batches(wanted, rows):
+        for columns in self._batches(wanted, self._chunk_rows(wanted)):
             yield partial(ArrowChunk, self, dict(zip(wanted, columns)), first_row, len(columns[0]))
             first_row += len(columns[0])
 
@@ -81,6 +83,13 @@ class ArrowTable(ColumnarTable):
     def __init__(self, name: str, table: pa.Table, options: TableOptions) -> None:
         super().__init__(name, table.schema, options)
         self._table, self.empty = table.select(self._order), not table.num_rows
+
+    def _chunk_rows(self, wanted: list[int]) -> int:
+        """A lone score and its labels need no work, so most of a chunk's cost is in having one."""
+        is_bare = len(wanted) == 2 and all(
+            pa.types.is_primitive(self._schema.field(index).type) for index in wanted
+        )
+        return super()._chunk_rows(wanted) * (8 if is_bare else 1)
 
     def _batches(self, wanted: list[int], rows: int) -> Iterator[Sequence[pa.Array]]:
         return (b.columns for b in self._table.select(wanted).to_batches(rows) if b.num_rows)

@@ -31,6 +31,7 @@ class Extract:
 
     scores: Array
     flaws: Array | None
+    has_gaps: bool
     positive: Array
     counts: Array | None
     keys: dict[str, Coded]
@@ -150,6 +151,7 @@ class Extractor:
         return Extract(
             scores=scores,
             flaws=flaws,
+            has_gaps=bool(np.isnan(scores).any()),
             positive=positive,
             counts=counts,
             keys=keys,
