@@ -10,7 +10,7 @@ from minimaxroc.errors import DataError
 from minimaxroc.feedback import counted, notify
 from minimaxroc.options.inputs import InputOptions
 from minimaxroc.results import Array
-from minimaxroc.tables.cells import buffers
+from minimaxroc.tables.cells import buffers, decoded
 from minimaxroc.tables.classes import POSITIVE
 from minimaxroc.tables.keys import Groups, composite
 from minimaxroc.tables.roster import Roster, show_id
@@ -81,6 +81,8 @@ class Attendance:
         advice = "IDs are compared as text; name their columns with --id."
         if self._knows_any(self._table.columns[1:]):
             advice = "They name its columns, so add --transpose."
+        elif self._example_id.casefold() in map(str.casefold, decoded(self._roster.ids.keys)):
+            advice = "IDs must match in letter case too; correct one of the files."
         return DataError(
             f'no ID in {self._table.name} (like "{self._example_id}") is in {self._roster.name} '
             f'(like "{self._roster.example()}"). {advice}'

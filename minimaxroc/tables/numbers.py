@@ -46,7 +46,8 @@ class Numbers(NamedTuple):
         return self.rearranged(lambda cells: cells.reshape(shape))
 
     def rearranged(self, change: Callable[[Array], Array]) -> "Numbers":
-        return Numbers(change(self.values), None if self.flaws is None else change(self.flaws))
+        flaws = None if self.flaws is None else change(self.flaws)
+        return Numbers(change(self.values), flaws if flaws is not None and flaws.any() else None)
 
 
 @dataclass(frozen=True)

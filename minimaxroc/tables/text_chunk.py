@@ -181,7 +181,7 @@ class TextChunk(Chunk):
         return [*columns, self._rest_of_line(rows)]
 
     def numbers(self, columns: Array, rows: Array | None, how: Conversion = PLAIN) -> Numbers:
-        if len(columns) == 1:
+        if len(columns) < 2:
             return super().numbers(columns, rows, how)
         # All the columns are converted as one, so that a wide table costs no more than a long one.
         firsts = self._firsts if rows is None else self._firsts[rows]

@@ -141,3 +141,21 @@ def test_a_file_that_is_cut_short_between_the_passes(folder, monkeypatch):
     monkeypatch.setattr(TransposedTable, "numbers", cut_short)
     options = {"transpose": True, "labels": SHEET, "score": ["g500"], "block_bytes": 100}
     assert "m.tsv changed while it was being read" in refusal(matrix, **options)
+
+
+@pytest.mark.parametrize("scores", [{"all": True}, {"score": "g1"}])
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"labels": "sample,label\nX,1\nY,0\n"}, "no ID in"),
+        ({"labels": SHEET.lower()}, "letter case"),
+        ({"labels": SHEET, "where": "g2>100"}, "no row meets"),
+    ],
+)
+def test_a_matrix_with_no_sample_left(scores, options, words):
+    assert words in refusal("gene\tA\tB\tC\n" + BODY, transpose=True, **scores, **options)
+
+
+def test_a_label_row_that_labels_no_sample(cli):
+    Path("m.tsv").write_text("gene\tA\tB\tC\nsite\tx\ty\tx\nlabel\tNA\tNA\tNA\n" + BODY)
+    cli("auc m.tsv --transpose --all").assert_fails(1, '"label"')
