@@ -67,9 +67,15 @@ class _Pile:
 class _ClassRows:
     def __init__(self) -> None:
         self.scores, self.groups, self.counts = _Pile(), _Pile(), _Pile()
-        self.is_sorted = False
         self.held: list[_Run] = []
         self.spilled: list[_Run] = []
+
+    def lone_column(self) -> Array | None:
+        """The scores, if there is one to a row and no groups or counts to carry along."""
+        buffer = self.scores.buffer
+        if buffer is None or buffer.shape[1] > 1 or self.groups.length or self.counts.length:
+            return None
+        return buffer[: self.scores.length, 0]
 
 
 class TallyBuilder:
@@ -134,13 +140,9 @@ class TallyBuilder:
         return Tally(merged[0].tally, merged[1].tally, self._weighted)
 
     def _sort_lone_columns(self) -> None:
-        """With no groups or counts to carry along, every thread can have a part of each class."""
-        columns = []
-        for rows in self._classes:
-            rows.is_sorted = self._width == 1 and not (rows.groups.length or rows.counts.length)
-            if rows.is_sorted and rows.scores.buffer is not None:
-                columns.append(rows.scores.buffer[: rows.scores.length, 0])
-        sort_in_place(columns, self._budget.workers)
+        """Comes before `_sort`, so that every thread can have a part of each class."""
+        columns = (rows.lone_column() for rows in self._classes)
+        sort_in_place([column for column in columns if column is not None], self._budget.workers)
 
     def _is_worth_folding(self, pending: int) -> bool:
         if not self._may_repeat or pending * self._width < FOLD_CELLS or pending < PROBE_ROWS:
@@ -173,6 +175,7 @@ class TallyBuilder:
         return replace(run, scores=self._store.put(run.scores[:]), counts=counts)
 
     def _sort(self, rows: _ClassRows, order: Array) -> ClassTally:
+        is_sorted = rows.lone_column() is not None
         scores, groups, counts = rows.scores.pop(), rows.groups.pop(), rows.counts.pop()
         if scores is None:
             scores, counts = np.empty((0, self._width)), np.empty(0) if self._weighted else None
@@ -186,7 +189,7 @@ class TallyBuilder:
             scores = scores.take(by_group, axis=0)
             counts = None if counts is None else counts[by_group]
         scores = np.ascontiguousarray(scores.T)
-        if not rows.is_sorted:
+        if not is_sorted:
             counts = _sort_groups(scores, counts, sizes)
         return _tally_of(scores, counts, sizes)
 

@@ -46,8 +46,11 @@ class Numbers(NamedTuple):
         return self.rearranged(lambda cells: cells.reshape(shape))
 
     def rearranged(self, change: Callable[[Array], Array]) -> "Numbers":
-        flaws = None if self.flaws is None else change(self.flaws)
-        return Numbers(change(self.values), flaws if flaws is not None and flaws.any() else None)
+        return _numbers(change(self.values), None if self.flaws is None else change(self.flaws))
+
+
+def _numbers(values: Array, flaws: Array | None) -> Numbers:
+    return Numbers(values, flaws if flaws is not None and flaws.any() else None)
 
 
 @dataclass(frozen=True)
@@ -134,7 +137,7 @@ def _overlaid(numbers: Numbers, index: Array, patch: Numbers) -> Numbers:
     if flaws is not None or patch.flaws is not None:
         flaws = np.zeros(len(values), np.uint8) if flaws is None else flaws
         flaws[index] = 0 if patch.flaws is None else patch.flaws
-    return Numbers(values, flaws if flaws is not None and flaws.any() else None)
+    return _numbers(values, flaws)
 
 
 def _parse_carefully(cells: pa.Array, style: NumberStyle, lower: Array | bool) -> Numbers:
