@@ -13,7 +13,7 @@ from minimaxroc.results import Array
 # A matrix is held beside a scaled or sorted copy of itself.
 COPIES = 2
 # Room costs nothing until it is written, whereas growing writes zeros all over it.
-FIRST_CELLS = 1 << 24
+FIRST_BATCHES, MOST_FIRST_CELLS = 64, 1 << 24
 
 
 @cache
@@ -58,7 +58,8 @@ class GrowingMatrix:
 
     def _grow(self, length: int, width: int) -> None:
         if self._is_borrowed:
-            own = np.empty((max(length, FIRST_CELLS // max(width, 1)), width))
+            room = min(FIRST_BATCHES * len(self._buffer), MOST_FIRST_CELLS // max(width, 1))
+            own = np.empty((max(length, room), width))
             own[: len(self._buffer)] = self._buffer
             self._buffer, self._is_borrowed = own, False
         else:

@@ -74,7 +74,6 @@ def test_a_matrix_that_cannot_fit(monkeypatch):
 
 @pytest.mark.parametrize(("transpose", "listed"), [(False, 1), (True, 1), (True, 999)])
 def test_a_matrix_is_read_in_under_three_times_its_size(transpose, listed, monkeypatch, request):
-    monkeypatch.setattr(memory, "FIRST_CELLS", 1 << 17)
     monkeypatch.setattr(streams, "BLOCK_BYTES", 1 << 14)
     matrix = np.random.default_rng(0).integers(1000, 9999, (1000, 1000))
     lines = [["id", *(f"x{n}" for n in range(1000))]]
