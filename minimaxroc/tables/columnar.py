@@ -195,9 +195,14 @@ def _pandas_columns(source: Any) -> list[tuple[str, Any]]:
 
 def _pandas_values(frame: Any) -> list[Any]:
     """A Series for each of a matrix's columns would cost more than the analysis."""
-    is_bulk = np.array([kind == np.float64 for kind in frame.dtypes], bool) & (frame.shape[1] > 100)
-    bulk = iter(np.ascontiguousarray(frame.iloc[:, is_bulk].to_numpy(np.float64).T))
-    return [next(bulk) if taken else frame.iloc[:, index] for index, taken in enumerate(is_bulk)]
+    places: dict[Any, list[int]] = {}
+    for index, kind in enumerate(frame.dtypes if frame.shape[1] > 100 else ()):
+        if isinstance(kind, np.dtype) and kind.kind in "iuf":
+            places.setdefault(kind, []).append(index)
+    bulk: dict[int, Array] = {}
+    for alike in places.values():
+        bulk.update(zip(alike, np.ascontiguousarray(frame.iloc[:, alike].to_numpy().T)))
+    return [bulk[i] if i in bulk else frame.iloc[:, i] for i in range(frame.shape[1])]
 
 
 def _array(label: str, values: Any) -> pa.Array:

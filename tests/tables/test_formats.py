@@ -214,3 +214,16 @@ def test_a_wide_data_frame_keeps_each_columns_place_and_type():
     assert list(wide.index) == list(frame.columns.drop("label"))
     narrow = minimaxroc.auc(frame.iloc[:, :10], all=True)
     assert list(wide[narrow["score"]]) == list(narrow["auc"])
+
+
+def test_a_wide_data_frame_of_many_types_gives_what_its_columns_do_alone():
+    random = np.random.default_rng(0)
+    kinds = ["int8", "uint16", "int64", "float32", "float64", "Int64"] * 20
+    frame = pd.DataFrame(
+        {f"g{n}": pd.Series(random.integers(3, size=30), dtype=k) for n, k in enumerate(kinds)}
+    ).assign(label=np.arange(30) % 2)
+    frame.loc[4, ["g3", "g4", "g5"]] = np.nan
+    wide = minimaxroc.auc(frame, all=True)[["score", "missing", "auc"]]
+    narrow = minimaxroc.auc(frame[[*frame.columns[:12], "label"]], all=True)
+    assert wide[:12].equals(narrow[wide.columns])
+    assert wide["missing"].sum() == 3
