@@ -4,13 +4,13 @@ import os
 from collections.abc import Callable, Mapping
 from dataclasses import fields
 from difflib import get_close_matches
-from importlib import import_module
 from inspect import Parameter, signature
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
 
+from minimaxroc.analyses import analysis_of
 from minimaxroc.analyses.job import run
 from minimaxroc.errors import DataError, UsageError
 from minimaxroc.options.apply import ApplyOptions
@@ -22,7 +22,7 @@ from minimaxroc.options.output import OutputOptions
 from minimaxroc.options.roc import RocOptions
 from minimaxroc.options.threshold import ThresholdOptions
 from minimaxroc.results import unused_name
-from minimaxroc.tables.writing import with_plain_text
+from minimaxroc.tables.write.table_writer import with_plain_text
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -78,7 +78,7 @@ def compare(data: Any = None, **options: Any) -> "DataFrame":
 @_keywords_of(GasOptions)
 def gas_select(data: Any = None, **options: Any) -> "DataFrame":
     """The features that Greedy AUC Stepwise selects, with their held-out AUC."""
-    return _call("gas_select", GasOptions, data, options)
+    return _call("gas-select", GasOptions, data, options)
 
 
 @_keywords_of(ApplyOptions)
@@ -99,7 +99,9 @@ def _call(
     known = [field.name for field in fields(declared)]
     if unknown := next((key for key in keywords if key not in known), None):
         close = "".join(f"; did you mean {key!r}?" for key in get_close_matches(unknown, known, 1))
-        raise TypeError(f"{name}() got an unexpected keyword argument {unknown!r}{close}")
+        raise TypeError(
+            f"{name.replace('-', '_')}() got an unexpected keyword argument {unknown!r}{close}"
+        )
     if data is None:
         data = _table_of_arrays(keywords)
     elif isinstance(data, list | tuple) and not data:
@@ -112,7 +114,7 @@ def _call(
         os.fsdecode(s) if isinstance(s, os.PathLike) else s
         for s in (data if isinstance(data, list | tuple) else [data])
     ]
-    analysis = getattr(import_module(f"minimaxroc.analyses.{name}"), name)
+    analysis = analysis_of(name)
     parts = run(analysis, sources, declared(**keywords), OutputOptions(**output), returning=True)
     return pa.concat_tables(map(with_plain_text, parts), promote_options="permissive").to_pandas()
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from minimaxroc.tables.spill import SpillFile
+from minimaxroc.tables.core.spill import SpillFile
 
 SCORES = ["a", "b", "c"]
 TRUTHS = {

@@ -1,1 +1,29 @@
 """A function for each command, shared by the CLI and the Python API: options in, result out."""
+
+from collections.abc import Callable
+from typing import Any
+
+from minimaxroc.results import Result
+
+
+def analysis_of(command: str) -> Callable[[Any, Any], Result]:
+    """Imported on demand, so that a run loads only what it uses."""
+    analysis: Callable[[Any, Any], Result]
+    match command:
+        case "threshold":
+            from minimaxroc.analyses.threshold.command import threshold as analysis
+        case "roc":
+            from minimaxroc.analyses.roc import roc as analysis
+        case "auc":
+            from minimaxroc.analyses.auc import auc as analysis
+        case "compare":
+            from minimaxroc.analyses.compare.command import compare as analysis
+        case "gas-select":
+            from minimaxroc.analyses.gas.command import gas_select as analysis
+        case "apply":
+            from minimaxroc.analyses.apply import apply as analysis
+        case "report":
+            from minimaxroc.analyses.report.command import report as analysis
+        case "tally":
+            from minimaxroc.analyses.tally import tally as analysis
+    return analysis

@@ -5,22 +5,22 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
+from minimaxroc.analyses.inputs.model_scores import FEATURELESS
+from minimaxroc.analyses.inputs.resolve import Input, notify_left_out
 from minimaxroc.analyses.job import Job
-from minimaxroc.analyses.reading import Input, notify_left_out
-from minimaxroc.analyses.using import FEATURELESS
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import counted, notify
 from minimaxroc.options.apply import ApplyOptions
 from minimaxroc.results import Result, unused_name
 from minimaxroc.saved import MODEL_SCORE, Saved, SavedRule
-from minimaxroc.tables.conditions import ORDERINGS
-from minimaxroc.tables.reader import Reader
-from minimaxroc.tables.retyping import with_numbers
-from minimaxroc.tables.selection import Needs
+from minimaxroc.tables.load.column_plan import ColumnRequest
+from minimaxroc.tables.load.reader import Reader
+from minimaxroc.tables.truth.where import ORDERINGS
+from minimaxroc.tables.write.retyping import with_numbers
 
 
 def apply(job: Job, options: ApplyOptions) -> Result:
-    source = Input.open(job, options.as_input(), Needs(truth=False, verbatim=True))
+    source = Input.open(job, options.as_input(), ColumnRequest(truth=False, verbatim=True))
     reader = source.reader()
     if reader.width != 1:
         raise DataError(f"a saved rule is for one score, and -s names {reader.width:,}.")

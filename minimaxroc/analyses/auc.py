@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from minimaxroc.analyses.inputs.study import Study, load_study, noted
 from minimaxroc.analyses.job import Job
 from minimaxroc.analyses.measures import named_areas, partial_limits
-from minimaxroc.analyses.study import Study, load_study, noted
 from minimaxroc.engine import delong
 from minimaxroc.engine.area_bootstrap import area_intervals
 from minimaxroc.engine.areas import AUC, AVERAGE_PRECISION, Area, mcclish
@@ -84,13 +84,13 @@ def _bootstrap_limits(
     limits = np.full((len(areas), 2, len(study.curves)), np.nan)
     with progress("Resampling", len(segments)) as advance:
         for segment in segments.tolist():
-            sample, stream = study.sample(segment), study.stream("bootstrap", segment)
+            sample, random_key = study.sample(segment), study.random_key("bootstrap", segment)
             limits[:, :, segment] = area_intervals(
                 sample,
                 list(areas.values()),
                 options.bootstrap,
                 options.confidence,
-                stream,
+                random_key,
                 study.curves.workers,
             )
             advance(1)

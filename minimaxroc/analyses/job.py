@@ -13,9 +13,14 @@ from minimaxroc.options.inputs import TableOptions
 from minimaxroc.options.output import OutputOptions
 from minimaxroc.parallel import Workers, thread_workers
 from minimaxroc.results import Result
-from minimaxroc.tables.destinations import STANDARD_OUTPUT, Destination, Destinations
-from minimaxroc.tables.sources import STANDARD_INPUT
-from minimaxroc.tables.writing import TYPED_FORMATS, encoding_of, with_fields, write_table
+from minimaxroc.tables.formats.opening import STANDARD_INPUT
+from minimaxroc.tables.write.destinations import STANDARD_OUTPUT, Destination, Destinations
+from minimaxroc.tables.write.table_writer import (
+    TYPED_FORMATS,
+    encoding_of,
+    with_fields,
+    write_table,
+)
 
 AnyOptions = TypeVar("AnyOptions", bound=TableOptions)
 

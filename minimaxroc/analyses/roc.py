@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pyarrow as pa
 
+from minimaxroc.analyses.inputs.study import Study, blanked, load_study
 from minimaxroc.analyses.job import Job
-from minimaxroc.analyses.study import Study, blanked, load_study
 from minimaxroc.engine.arrays import ratio
 from minimaxroc.engine.cuts import Cuts, join, key_signs
 from minimaxroc.engine.rules import COMPARISONS, comparison_codes
@@ -22,7 +22,7 @@ def roc(job: Job, options: RocOptions) -> Result:
         notify(f"one class, and so no curve: {listed(list(map(study.name, undefined)))}.")
     files = {}
     if options.plot:
-        from minimaxroc.analyses.pictures import roc_picture
+        from minimaxroc.analyses.report.pictures import roc_picture
 
         files[options.plot] = roc_picture(study, options.plot)
     return Result(_parts(study, options), files)

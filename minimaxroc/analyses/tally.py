@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
+from minimaxroc.analyses.inputs.resolve import Input, notify_left_out
 from minimaxroc.analyses.job import Job
-from minimaxroc.analyses.reading import Input, notify_left_out
 from minimaxroc.errors import UsageError
 from minimaxroc.options.tally import TallyOptions
 from minimaxroc.results import Result
-from minimaxroc.tables.reader import NoRows
-from minimaxroc.tables.selection import Needs
-from minimaxroc.tables.tally_file import empty_tally, tally_parts
+from minimaxroc.tables.load.column_plan import ColumnRequest
+from minimaxroc.tables.load.reader import NoRows
+from minimaxroc.tables.tallies.tally_file import empty_tally, tally_parts
 
 
 def tally(job: Job, options: TallyOptions) -> Result:
@@ -17,8 +17,8 @@ def tally(job: Job, options: TallyOptions) -> Result:
     if job.format not in ("parquet", "tsv") or named_tsv:
         raise UsageError("A tally is a Parquet file; name it with -o, as in -o part.parquet.")
     try:
-        census = Input.open(job, options.as_input(), Needs(shard=True)).census()
+        tallied = Input.open(job, options.as_input(), ColumnRequest(shard=True)).tallied()
     except NoRows:
         return Result([empty_tally()], format="parquet")
-    notify_left_out(census.contents)
-    return Result(tally_parts(census, job.workers), format="parquet")
+    notify_left_out(tallied.contents)
+    return Result(tally_parts(tallied, job.workers), format="parquet")

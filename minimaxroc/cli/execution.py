@@ -6,7 +6,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields
-from importlib import import_module
 from typing import Any
 
 from minimaxroc import feedback
@@ -24,9 +23,10 @@ def execute(
     options = command.options(**_values(command.options, given))
     if own_process:
         _load_arrow_without_pandas()
+    from minimaxroc.analyses import analysis_of
     from minimaxroc.analyses.job import run
 
-    analysis = getattr(import_module(f"minimaxroc.analyses.{command.module}"), command.module)
+    analysis = analysis_of(command.name)
     if own_process:
         gc.freeze()
         gc.enable()

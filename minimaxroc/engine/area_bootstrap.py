@@ -7,7 +7,7 @@ import numpy as np
 
 from minimaxroc.engine.areas import Area
 from minimaxroc.engine.cuts import Cuts, repeated
-from minimaxroc.engine.resampling import Sample, Stream, bootstrap
+from minimaxroc.engine.resampling import RandomKey, Sample, bootstrap
 from minimaxroc.parallel import Workers
 from minimaxroc.results import Array
 
@@ -16,7 +16,7 @@ def area_replicates(
     samples: Sequence[Sample],
     areas: Sequence[Area],
     replicates: int,
-    stream: Stream,
+    random_key: RandomKey,
     workers: Workers,
 ) -> Array:
     """Samples by areas by replicates. The samples are scores of the same rows, drawn together."""
@@ -26,7 +26,9 @@ def area_replicates(
         recounted = (sample.recount(amounts) for sample in samples)
         return np.array([[area.of(curves) for area in areas] for curves in recounted])
 
-    return np.concatenate(bootstrap(samples[0].units, measure, replicates, stream, workers), axis=2)
+    return np.concatenate(
+        bootstrap(samples[0].units, measure, replicates, random_key, workers), axis=2
+    )
 
 
 def area_intervals(
@@ -34,7 +36,7 @@ def area_intervals(
     areas: Sequence[Area],
     replicates: int,
     confidence: float,
-    stream: Stream,
+    random_key: RandomKey,
     workers: Workers,
 ) -> Array:
     """A row for each area: its lower and upper limit.
@@ -43,7 +45,7 @@ def area_intervals(
     percentile interval is a point. Each margin is therefore a smooth maximum of its own and of
     what such rows could do: the plain maximum covers too little, and a sum of squares too much.
     """
-    (drawn,) = area_replicates([sample], areas, replicates, stream, workers)
+    (drawn,) = area_replicates([sample], areas, replicates, random_key, workers)
     tail, limits = (1 - confidence) / 2, []
     for area, values in zip(areas, drawn):
         (value,), (low, high) = area.of(sample.curve), np.quantile(values, [tail, 1 - tail])

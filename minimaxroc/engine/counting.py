@@ -36,7 +36,7 @@ class _Run(NamedTuple):
     tally: ClassTally
 
 
-class _Pile:
+class _GrowableArray:
     """Rows appended in place. Spare capacity costs nothing until it is written."""
 
     def __init__(self) -> None:
@@ -66,7 +66,7 @@ class _Pile:
 
 class _ClassRows:
     def __init__(self) -> None:
-        self.scores, self.groups, self.counts = _Pile(), _Pile(), _Pile()
+        self.scores, self.groups, self.counts = _GrowableArray(), _GrowableArray(), _GrowableArray()
         self.held: list[_Run] = []
         self.spilled: list[_Run] = []
 
@@ -107,14 +107,18 @@ class TallyBuilder:
         # A lone column is sorted in place; anything else needs room for copies.
         most = max(1, self._budget.memory // (row_bytes * (2 if row_bytes == 8 else 6)))
 
-        def pile_up(side: int) -> None:
+        def add_side(side: int) -> None:
             rows, index = self._classes[side], np.flatnonzero(~positive if side else positive)
-            for pile, values in (rows.scores, scores), (rows.groups, groups), (rows.counts, counts):
+            for array, values in (
+                (rows.scores, scores),
+                (rows.groups, groups),
+                (rows.counts, counts),
+            ):
                 if values is not None:
-                    pile.extend(values, index, most + len(positive))
+                    array.extend(values, index, most + len(positive))
 
         workers = self._budget.workers if scores.size > SHARED_CELLS else SERIAL
-        list(workers.map(pile_up, [0, 1]))
+        list(workers.map(add_side, [0, 1]))
         pending = sum(rows.scores.length for rows in self._classes)
         if self._weighted:
             if pending * row_bytes > self._budget.memory:
@@ -147,9 +151,9 @@ class TallyBuilder:
     def _is_worth_folding(self, pending: int) -> bool:
         if not self._may_repeat or pending * self._width < FOLD_CELLS or pending < PROBE_ROWS:
             return False
-        pile = max((rows.scores for rows in self._classes), key=lambda pile: pile.length)
-        assert pile.buffer is not None
-        probe = np.sort(pile.buffer[: min(pile.length, PROBE_ROWS), 0])
+        array = max((rows.scores for rows in self._classes), key=lambda array: array.length)
+        assert array.buffer is not None
+        probe = np.sort(array.buffer[: min(array.length, PROBE_ROWS), 0])
         self._may_repeat = _repeats_much(probe, 2)
         return self._may_repeat
 

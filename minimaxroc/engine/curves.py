@@ -34,7 +34,7 @@ class _Stretch(NamedTuple):
         return slice(self.starts[0], self.ends[0])
 
 
-class Plan(NamedTuple):
+class BlockPlan(NamedTuple):
     """Where a block's scores are in the tally. It `closes` if it reaches its curves' ends."""
 
     segments: Array
@@ -113,7 +113,7 @@ class Curves:
         return curve.without_repeats() if curve.weighted else curve
 
     @cached_property
-    def plans(self) -> list[Plan]:
+    def plans(self) -> list[BlockPlan]:
         """Blocks are cut by rank, so that sums don't depend on how the tally is stored."""
         sides = self.tally.sides
         rows = self._rows(sides[0]) + self._rows(sides[1])
@@ -128,13 +128,13 @@ class Curves:
             else:
                 part, zeros = slice(first, last), np.zeros(last - first, np.int64)
                 stretches = [_Stretch(side.starts[part], side.ends[part], zeros) for side in sides]
-                plans.append(Plan(np.arange(first, last), stretches[0], stretches[1]))
+                plans.append(BlockPlan(np.arange(first, last), stretches[0], stretches[1]))
         return plans
 
     def _rows(self, side: ClassTally) -> Array:
         return side.ends - side.starts if self.tally.weighted else side.scored
 
-    def _plan_long_curve(self, segment: int) -> list[Plan]:
+    def _plan_long_curve(self, segment: int) -> list[BlockPlan]:
         sides = self.tally.sides
         points = list(split_points(np.concatenate([self._pivots(side, segment) for side in sides])))
         pieces = [_ranges_between(side, segment, points) for side in sides]
@@ -145,7 +145,9 @@ class Curves:
             if not filled:
                 continue
             stretches = [_Stretch(r[:1], r[1:], np.array([n])) for r, n in zip(ranges, before)]
-            plans.append(Plan(np.array([segment]), stretches[0], stretches[1], key, closes=False))
+            plans.append(
+                BlockPlan(np.array([segment]), stretches[0], stretches[1], key, closes=False)
+            )
             key = max(side.scores[b - 1] if lower else -side.scores[a] for side, a, b in filled)
             before = [
                 total + _amount(side, a, b, lower)
@@ -169,7 +171,7 @@ class Curves:
             passed = reached[-1]
         return np.concatenate(pivots)
 
-    def block(self, plan: Plan) -> Cuts:
+    def block(self, plan: BlockPlan) -> Cuts:
         lower = self.lower[plan.segments]
         # A long piece in order is quicker to merge, and weights must be added in order.
         backwards = ~lower & (len(lower) == 1 or self.tally.weighted)
@@ -184,7 +186,7 @@ class Curves:
         cuts = accumulate(*_merged(positives, negatives, counts, lower), sizes)
         return self._placed(cuts, plan)
 
-    def _placed(self, cuts: Cuts, plan: Plan) -> Cuts:
+    def _placed(self, cuts: Cuts, plan: BlockPlan) -> Cuts:
         """Moves freshly counted pieces to their place on their curves."""
         totals = self.positives[plan.segments], self.negatives[plan.segments]
         cuts.key[0] = plan.key_before

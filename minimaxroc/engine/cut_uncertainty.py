@@ -12,7 +12,7 @@ from minimaxroc.engine.criteria import CRITERIA, Best, Confusion, midpoint
 from minimaxroc.engine.cuts import Cuts
 from minimaxroc.engine.inference import clopper_pearson, rate_ratio_interval, unseen_share
 from minimaxroc.engine.minimax_bootstrap import minimax_replicates
-from minimaxroc.engine.resampling import BATCH_CELLS, Sample, Stream, bootstrap
+from minimaxroc.engine.resampling import BATCH_CELLS, RandomKey, Sample, bootstrap
 from minimaxroc.engine.rules import Rule, following
 from minimaxroc.parallel import Workers
 from minimaxroc.results import Array
@@ -48,18 +48,18 @@ def rate_intervals(
 
 
 def cut_replicates(
-    sample: Sample, rule: Rule, replicates: int, stream: Stream, workers: Workers
+    sample: Sample, rule: Rule, replicates: int, random_key: RandomKey, workers: Workers
 ) -> Array:
     """Two rows: each replicate's chosen key, and the key of its next cut."""
     if rule.choosers == (Best(CRITERIA["minimax"]),) and not sample.curve.weighted:
-        return np.stack(minimax_replicates(sample.curve, replicates, stream.generator()))
+        return np.stack(minimax_replicates(sample.curve, replicates, random_key.generator()))
 
     def keys(amounts: list[Array]) -> Array:
         curves = sample.recount(amounts)
         chosen = rule.choose(curves)
         return np.stack([chosen.key, following(chosen).choose(curves).key])
 
-    return np.concatenate(bootstrap(sample.units, keys, replicates, stream, workers), axis=1)
+    return np.concatenate(bootstrap(sample.units, keys, replicates, random_key, workers), axis=1)
 
 
 def _percentile_keys(replicates: Array, confidence: float) -> tuple[float, float]:
@@ -112,13 +112,15 @@ def cut_interval(
 
 
 def cross_validated(
-    sample: Sample, rule: Rule, folds: int, stream: Stream, *, at_midpoint: bool
+    sample: Sample, rule: Rule, folds: int, random_key: RandomKey, *, at_midpoint: bool
 ) -> tuple[float, float]:
     """Sensitivity and specificity on the rows that each fold's cut was chosen without."""
     folds = min(folds, *(side.rows for side in sample.units))
     if folds < 2:
         return math.nan, math.nan
-    sides = (side.folds(stream.branch(n).generator(), folds) for n, side in enumerate(sample.units))
+    sides = (
+        side.folds(random_key.branch(n).generator(), folds) for n, side in enumerate(sample.units)
+    )
     held_out, totals = zip(*sides), np.zeros(4)
     while batch := list(islice(held_out, max(1, BATCH_CELLS // len(sample.curve)))):
         held = [(side, np.stack(counts)) for side, counts in zip(sample.units, zip(*batch))]

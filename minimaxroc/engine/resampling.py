@@ -21,13 +21,13 @@ MOST_FOLD_ROWS = 10**9
 
 
 @dataclass(frozen=True)
-class Stream:
+class RandomKey:
     """Random numbers keyed by what they are for, so that no other work can shift them."""
 
     key: tuple[object, ...]
 
-    def branch(self, *parts: object) -> "Stream":
-        return Stream((*self.key, *parts))
+    def branch(self, *parts: object) -> "RandomKey":
+        return RandomKey((*self.key, *parts))
 
     def generator(self) -> "np.random.Generator":
         import hashlib
@@ -184,7 +184,7 @@ def bootstrap(
     units: tuple[Units, Units],
     statistic: Callable[[list[Array]], Outcome],
     replicates: int,
-    stream: Stream,
+    random_key: RandomKey,
     workers: Workers,
 ) -> list[Outcome]:
     """The statistic of each batch of stratified replicates, given each class's drawn amounts."""
@@ -193,7 +193,7 @@ def bootstrap(
     task = size * 8
 
     def run(first: int) -> list[Outcome]:
-        random, last = stream.branch(first).generator(), min(first + task, replicates)
+        random, last = random_key.branch(first).generator(), min(first + task, replicates)
         return [
             statistic([side.draw(random, min(size, last - start)) for side in units])
             for start in range(first, last, size)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from minimaxroc.engine.areas import AUC
-from minimaxroc.engine.curves import Curves, Plan
+from minimaxroc.engine.curves import BlockPlan, Curves
 from minimaxroc.engine.cuts import Cuts
 from minimaxroc.results import Array
 
@@ -51,7 +51,7 @@ def _skipped(curves: Curves, interests: Sequence[Interest]) -> set[int]:
     return set(inner[~wanted].tolist())
 
 
-def _auc_measure(curves: Curves, plan: Plan) -> Array:
+def _auc_measure(curves: Curves, plan: BlockPlan) -> Array:
     """What AUC.measure gives for a block, by counting pairs without making its cuts."""
     positives = curves.tally.positives.scores[plan.positives.only_range]
     negatives = curves.tally.negatives.scores[plan.negatives.only_range]

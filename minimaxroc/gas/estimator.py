@@ -11,7 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets, type_of_targe
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
-from minimaxroc.engine.resampling import Stream
+from minimaxroc.engine.resampling import RandomKey
 from minimaxroc.gas.design import Features
 from minimaxroc.gas.folds import Samples
 from minimaxroc.gas.problem import LocalPool, Problem
@@ -75,7 +75,7 @@ class GasClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):  # type: ign
         problem = Problem(Features(np.ascontiguousarray(X.T), np.arange(X.shape[1] + 1)), options)
         samples = Samples.of(codes == 1, None if groups is None else np.asarray(groups, str))
         with threadpool_limits(1, "blas"), thread_workers(self.threads) as workers:
-            selection = select(LocalPool(problem, workers), samples, Stream((options.seed,)))
+            selection = select(LocalPool(problem, workers), samples, RandomKey((options.seed,)))
         self.panel_, self.stop_ = selection.panel(), selection.outcome.stop
         self.selected_, self.threshold_ = (
             np.array(self.panel_.columns, np.intp),

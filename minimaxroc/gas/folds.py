@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from minimaxroc.engine.resampling import Stream
+from minimaxroc.engine.resampling import RandomKey
 from minimaxroc.results import Array
 
 
@@ -32,23 +32,23 @@ class Samples:
         kinds = self._kinds()[1]
         return int(min(np.sum(kinds < 2), np.sum(kinds > 0)))
 
-    def folds(self, count: int, stream: Stream) -> list[tuple["Samples", Array]]:
+    def folds(self, count: int, random_key: RandomKey) -> list[tuple["Samples", Array]]:
         """Stratified: each fold's training samples and held-out rows. With too few samples of a
         class there are fewer folds, or none."""
         count = min(count, self.most_folds())
         if count < 2:
             return []
         units, kinds = self._kinds()
-        shuffled = stream.generator().permutation(len(kinds))
+        shuffled = random_key.generator().permutation(len(kinds))
         # In this order the units that hold a class follow each other, and so reach every fold.
         dealt = np.empty(len(kinds), np.int64)
         dealt[shuffled[np.argsort(kinds[shuffled], kind="stable")]] = np.arange(len(kinds)) % count
         held = (dealt[units] == fold for fold in range(count))
         return [(replace(self, rows=self.rows[~out]), self.rows[out]) for out in held]
 
-    def permuted(self, stream: Stream) -> "Samples":
+    def permuted(self, random_key: RandomKey) -> "Samples":
         """Labels shuffled among the units of one class, and within each unit that has both."""
-        random, (units, kinds) = stream.generator(), self._kinds()
+        random, (units, kinds) = random_key.generator(), self._kinds()
         pure = np.flatnonzero(kinds != 1)
         kinds[pure] = random.permutation(kinds[pure])
         shuffled = np.empty(len(units), bool)

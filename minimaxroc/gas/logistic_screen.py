@@ -74,7 +74,7 @@ class LogisticScreen:
             self._probes, self._penalty = _single(probes), _single(penalty)
             self._leaning, self._curvature = _single(leaning), _single(curvature)
 
-    def flattering_scores(self, candidates: Array) -> tuple[Array, Array]:
+    def optimistic_scores(self, candidates: Array) -> tuple[Array, Array]:
         with np.errstate(all="ignore"):
             bounded, halves, errors = self._descend(candidates)
         halves += halves

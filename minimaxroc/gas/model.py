@@ -28,7 +28,7 @@ class Trials(NamedTuple):
 class Screen(Protocol):
     block_cells: int
 
-    def flattering_scores(self, candidates: Array) -> tuple[Array, Array]:
+    def optimistic_scores(self, candidates: Array) -> tuple[Array, Array]:
         """Which candidates could be bounded, and scores at least as good as their exact ones."""
 
 

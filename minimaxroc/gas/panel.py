@@ -6,8 +6,8 @@ from minimaxroc.engine.criteria import CRITERIA, Best, midpoint
 from minimaxroc.engine.cuts import curves_of_rows
 from minimaxroc.engine.rules import following
 from minimaxroc.gas.design import Design, Scaling
-from minimaxroc.gas.judge import Node
 from minimaxroc.gas.model import Predictor
+from minimaxroc.gas.ranker import Node
 from minimaxroc.results import Array
 
 

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Protocol, TypeVar
 
-from minimaxroc.engine.resampling import Stream
+from minimaxroc.engine.resampling import RandomKey
 from minimaxroc.gas.design import Features
 from minimaxroc.gas.folds import Samples
-from minimaxroc.gas.judge import Judge
 from minimaxroc.gas.logistic import Logistic
 from minimaxroc.gas.model import Model
 from minimaxroc.gas.objectives import OBJECTIVES
+from minimaxroc.gas.ranker import CandidateRanker
 from minimaxroc.options.gas import DEFAULT_FEATURES, STABLE_RIDGE, SearchOptions
 from minimaxroc.parallel import SERIAL, Workers
 
@@ -43,14 +43,14 @@ class Problem:
             return Svm(
                 Kernel(options.kernel or "linear", options.gamma, options.degree), options.cost
             )
-        from minimaxroc.gas.foreign import Foreign
+        from minimaxroc.gas.sklearn_model import SklearnModel
 
-        return Foreign(options.model, options.seed)
+        return SklearnModel(options.model, options.seed)
 
-    def judge(self, samples: Samples, stream: Stream, workers: Workers) -> Judge:
+    def ranker(self, samples: Samples, random_key: RandomKey, workers: Workers) -> CandidateRanker:
         features = replace(self.features, trimmed=bool(self.options.stable))
-        return Judge(
-            features, samples, self.model(), OBJECTIVES[self.options.judged_by], stream, workers
+        return CandidateRanker(
+            features, samples, self.model(), OBJECTIVES[self.options.judged_by], random_key, workers
         )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from minimaxroc.gas.judge import Judge, Node, least_loss
+from minimaxroc.gas.ranker import CandidateRanker, Node, least_loss
 
 
 class Move(NamedTuple):
@@ -31,23 +31,23 @@ class Outcome:
 
 
 def search(
-    judge: Judge, most: int, backtracks: int, stepped: Callable[[], None] = lambda: None
+    ranker: CandidateRanker, most: int, backtracks: int, stepped: Callable[[], None] = lambda: None
 ) -> Outcome:
-    path, near = [judge.root()], judge.objective.near
+    path, near = [ranker.root()], ranker.objective.near
     outcome = Outcome.at(path[0], most, "")
-    rankings, entered = [judge.improvements(path[0])], set()
+    rankings, entered = [ranker.improvements(path[0])], set()
     while not outcome.stop:
         node = path[-1]
         fresh = (f for f in rankings[-1] if frozenset((*node.features, f)) not in entered)
         if len(path) > most:
             outcome.stop = "complete"
-        elif judge.is_perfect(node):
+        elif ranker.is_perfect(node):
             outcome.stop = "perfect"
         elif (feature := next(fresh, None)) is not None:
-            node, size = judge.extended(node, feature), len(path)
+            node, size = ranker.extended(node, feature), len(path)
             entered.add(frozenset(node.features))
             path.append(node)
-            rankings.append(judge.improvements(node))
+            rankings.append(ranker.improvements(node))
             outcome.moves.append(Move("add", feature, size, node.merit))
             for limit in range(size, most + 1):
                 held = outcome.best[limit]
@@ -70,16 +70,16 @@ def search(
     return outcome
 
 
-def fill(judge: Judge, outcome: Outcome, most: int) -> None:
+def fill(ranker: CandidateRanker, outcome: Outcome, most: int) -> None:
     """Goes on to `most` features by the model's own loss."""
-    while len(outcome.path) <= most and len(candidates := judge.unused(outcome.path[-1])):
-        losses = judge.exact(outcome.path[-1], candidates, merits=False)[1]
-        append(judge, outcome, int(candidates[least_loss(candidates, losses)]), "fill")
+    while len(outcome.path) <= most and len(candidates := ranker.unused(outcome.path[-1])):
+        losses = ranker.exact(outcome.path[-1], candidates, merits=False)[1]
+        append(ranker, outcome, int(candidates[least_loss(candidates, losses)]), "fill")
 
 
-def append(judge: Judge, outcome: Outcome, feature: int, action: str) -> None:
+def append(ranker: CandidateRanker, outcome: Outcome, feature: int, action: str) -> None:
     """Adds a feature to the result, whether or not it improves the objective."""
-    node, size = judge.extended(outcome.path[-1], feature), len(outcome.path)
+    node, size = ranker.extended(outcome.path[-1], feature), len(outcome.path)
     outcome.path.append(node)
     outcome.best[size:] = [node] * len(outcome.best[size:])
     outcome.moves.append(Move(action, feature, size, node.merit))

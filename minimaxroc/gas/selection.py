@@ -7,23 +7,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minimaxroc.engine.resampling import Stream
+from minimaxroc.engine.resampling import RandomKey
 from minimaxroc.gas.folds import Samples
-from minimaxroc.gas.judge import INNER_FOLDS, Judge
 from minimaxroc.gas.objectives import auc_of
 from minimaxroc.gas.panel import Panel
 from minimaxroc.gas.problem import Pool
+from minimaxroc.gas.ranker import INNER_FOLDS, CandidateRanker
 from minimaxroc.gas.search import Outcome, fill, search
 from minimaxroc.gas.stable import voted
 from minimaxroc.results import Array
 
 
 class Selection(NamedTuple):
-    judge: Judge
+    ranker: CandidateRanker
     outcome: Outcome
 
     def panel(self) -> Panel:
-        return Panel.of(self.outcome.path[-1], self.judge.design)
+        return Panel.of(self.outcome.path[-1], self.ranker.design)
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Fold:
 
     training: Samples
     held_out: Array
-    stream: Stream
+    random_key: RandomKey
     size: int | None = None
 
 
@@ -51,34 +51,34 @@ class Tested:
 def select(
     pool: Pool,
     samples: Samples,
-    stream: Stream,
+    random_key: RandomKey,
     size: int | None = None,
     stepped: Callable[[], None] = lambda: None,
 ) -> Selection:
     problem, options = pool.problem, pool.problem.options
     if size is None:
         size = (
-            _enough_features(pool, samples, stream)
+            _enough_features(pool, samples, random_key)
             if options.max_features == "auto"
             else problem.most
         )
     if options.stable:
-        return Selection(*voted(pool, samples, stream, size))
-    judge = problem.judge(samples, stream, pool.workers)
-    outcome = search(judge, size, options.max_backtracks, stepped)
+        return Selection(*voted(pool, samples, random_key, size))
+    ranker = problem.ranker(samples, random_key, pool.workers)
+    outcome = search(ranker, size, options.max_backtracks, stepped)
     if options.fill:
-        fill(judge, outcome, size)
-    return Selection(judge, outcome)
+        fill(ranker, outcome, size)
+    return Selection(ranker, outcome)
 
 
 def try_fold(pool: Pool, fold: Fold) -> Tested:
-    judge, outcome = select(pool, fold.training, fold.stream, fold.size)
+    ranker, outcome = select(pool, fold.training, fold.random_key, fold.size)
     positive, rates, previous = fold.training.labels[fold.held_out], [], None
     for size in range(pool.problem.most + 1):
         node = outcome.best[min(size, len(outcome.best) - 1)]
         if node is not previous:
-            panel, previous = Panel.of(node, judge.design), node
-            scores = panel.scores(judge.features.values[panel.columns][:, fold.held_out])
+            panel, previous = Panel.of(node, ranker.design), node
+            scores = panel.scores(ranker.features.values[panel.columns][:, fold.held_out])
             calls = scores >= panel.threshold
             found = (
                 auc_of(scores[None], positive)[0],
@@ -89,12 +89,12 @@ def try_fold(pool: Pool, fold: Fold) -> Tested:
     return Tested(np.array(rates), node.features, fold.held_out, scores, calls)
 
 
-def _enough_features(pool: Pool, samples: Samples, stream: Stream) -> int:
+def _enough_features(pool: Pool, samples: Samples, random_key: RandomKey) -> int:
     """The fewest whose held-out AUC is within one standard error of the best."""
-    stream, most = stream.branch("size"), pool.problem.most
-    splits = enumerate(samples.folds(INNER_FOLDS, stream))
+    random_key, most = random_key.branch("size"), pool.problem.most
+    splits = enumerate(samples.folds(INNER_FOLDS, random_key))
     folds = [
-        Fold(training, held, stream.branch(number), most) for number, (training, held) in splits
+        Fold(training, held, random_key.branch(number), most) for number, (training, held) in splits
     ]
     if not folds:
         return 1

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from minimaxroc.engine.resampling import Stream
+from minimaxroc.engine.resampling import RandomKey
 from minimaxroc.gas.folds import Samples
-from minimaxroc.gas.judge import Judge
 from minimaxroc.gas.problem import Pool, Problem
+from minimaxroc.gas.ranker import CandidateRanker
 from minimaxroc.gas.search import Outcome, append, fill, search
 
 SHORTLIST = 200
@@ -25,40 +25,42 @@ class _Ballot:
     samples: Samples
     shortlist: list[int]
     size: int
-    stream: Stream
+    random_key: RandomKey
 
 
-def voted(pool: Pool, samples: Samples, stream: Stream, size: int) -> tuple[Judge, Outcome]:
+def voted(
+    pool: Pool, samples: Samples, random_key: RandomKey, size: int
+) -> tuple[CandidateRanker, Outcome]:
     problem = pool.problem
-    judge = problem.judge(samples, stream, pool.workers)
-    outcome = Outcome.at(judge.root(), size, "voted")
-    candidates = judge.unused(outcome.path[0])
-    merits, losses = judge.exact(outcome.path[0], candidates, merits=not _by_likelihood(problem))
+    ranker = problem.ranker(samples, random_key, pool.workers)
+    outcome = Outcome.at(ranker.root(), size, "voted")
+    candidates = ranker.unused(outcome.path[0])
+    merits, losses = ranker.exact(outcome.path[0], candidates, merits=not _by_likelihood(problem))
     # Rounded, so that copies of a column keep their order.
     ranked = candidates[np.lexsort((losses.round(9), -merits))][: max(SHORTLIST, 2 * size)]
     shortlist = [*range(problem.features.kept), *np.sort(ranked).tolist()]
-    streams = (stream.branch("vote", number) for number in range(problem.options.stable))
+    random_keys = (random_key.branch("vote", number) for number in range(problem.options.stable))
     votes, delays = np.zeros((2, len(problem.features)))
-    for chosen in pool.map(_cast, (_Ballot(samples, shortlist, size, own) for own in streams)):
+    for chosen in pool.map(_cast, (_Ballot(samples, shortlist, size, own) for own in random_keys)):
         votes[chosen] += 1
         delays[chosen] += np.arange(len(chosen))
     # Of equal votes, the feature that was chosen sooner, and then the better one alone.
     for feature in ranked[np.lexsort((delays[ranked], -votes[ranked]))][:size].tolist():
-        judge.discount(feature, max(votes[feature] / problem.options.stable, LEAST_SHARE))
-        append(judge, outcome, feature, "vote")
-    return judge, outcome
+        ranker.discount(feature, max(votes[feature] / problem.options.stable, LEAST_SHARE))
+        append(ranker, outcome, feature, "vote")
+    return ranker, outcome
 
 
 def _cast(pool: Pool, ballot: _Ballot) -> list[int]:
     problem = replace(pool.problem, features=pool.problem.features.select(ballot.shortlist))
-    parts = ballot.samples.folds(PARTS, ballot.stream)
-    part = parts[ballot.stream.generator().integers(len(parts))][0] if parts else ballot.samples
-    judge = problem.judge(part, ballot.stream, pool.workers)
+    parts = ballot.samples.folds(PARTS, ballot.random_key)
+    part = parts[ballot.random_key.generator().integers(len(parts))][0] if parts else ballot.samples
+    ranker = problem.ranker(part, ballot.random_key, pool.workers)
     if _by_likelihood(problem):
-        outcome = Outcome.at(judge.root(), ballot.size, "")
+        outcome = Outcome.at(ranker.root(), ballot.size, "")
     else:
-        outcome = search(judge, ballot.size, backtracks=0)
-    fill(judge, outcome, ballot.size)
+        outcome = search(ranker, ballot.size, backtracks=0)
+    fill(ranker, outcome, ballot.size)
     return [ballot.shortlist[node.features[-1]] for node in outcome.path[1:]]
 
 

@@ -47,7 +47,7 @@ class SvmScreen:
         self._shared = SharedColumns.of(base, self._signs[:size], 1)
         self._start = np.concatenate([[parent.intercept], parent.coefficients, [0]])
 
-    def flattering_scores(self, candidates: Array) -> tuple[Array, Array]:
+    def optimistic_scores(self, candidates: Array) -> tuple[Array, Array]:
         size, values = self._shared.values.shape[1], candidates.astype(np.float64)
         with np.errstate(all="ignore"):
             try:

@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 import numpy as np
 
-from minimaxroc.engine.resampling import Stream
+from minimaxroc.engine.resampling import RandomKey
 from minimaxroc.gas.folds import Samples
 from minimaxroc.gas.problem import Pool
 from minimaxroc.gas.selection import Fold, Tested, try_fold
@@ -14,7 +14,7 @@ from minimaxroc.results import Array
 
 
 @dataclass(frozen=True)
-class Plan:
+class ValidationPlan:
     folds: int
     repeats: int
     permutations: int
@@ -40,10 +40,14 @@ class Validation:
 
 
 def validate(
-    pool: Pool, samples: Samples, plan: Plan, stream: Stream, advance: Callable[[float], None]
+    pool: Pool,
+    samples: Samples,
+    plan: ValidationPlan,
+    random_key: RandomKey,
+    advance: Callable[[float], None],
 ) -> Validation:
     def folds(permutation: int) -> Iterator[Fold]:
-        own = stream.branch("validation", permutation)
+        own = random_key.branch("validation", permutation)
         labelled = samples.permuted(own) if permutation else samples
         for repeat in range(plan.repeats):
             for number, (training, held) in enumerate(

@@ -84,7 +84,7 @@ class Line(NamedTuple):
     width: float = 2
 
 
-class Area(NamedTuple):
+class Polygon(NamedTuple):
     x: Array
     y: Array
     colour: str
@@ -107,6 +107,6 @@ class Chart:
     x: Axis
     y: Axis
     lines: list[Line] = field(default_factory=list)
-    areas: list[Area] = field(default_factory=list)
+    areas: list[Polygon] = field(default_factory=list)
     dots: list[Dot] = field(default_factory=list)
     key: str = ""

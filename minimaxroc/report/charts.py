@@ -9,7 +9,7 @@ import numpy as np
 
 from minimaxroc.options.parsers import Range
 from minimaxroc.report import axes, numerals, wording
-from minimaxroc.report.axes import DASHED, DOTTED, SOLID, Area, Axis, Chart, Dot, Line
+from minimaxroc.report.axes import DASHED, DOTTED, SOLID, Axis, Chart, Dot, Line, Polygon
 from minimaxroc.report.findings import Curve, Mark, Row
 from minimaxroc.results import Array, Classes
 
@@ -66,7 +66,7 @@ def _with_auc(curve: Curve) -> str:
 
 def roc(curve: Curve) -> Chart:
     line = _roc_line(curve, axes.BLUE, _with_auc(curve))
-    under = Area(np.append(line.x, 1), np.append(line.y, 0), axes.BLUE, opacity=0.07)
+    under = Polygon(np.append(line.x, 1), np.append(line.y, 0), axes.BLUE, opacity=0.07)
     dots = [_roc_dot(curve, *marked) for marked in _by_stop(curve.chosen)]
     return Chart("ROC curve", _FALSE_POSITIVES, _SENSITIVITY, [line, *_diagonals()], [under], dots)
 
@@ -117,7 +117,7 @@ def accuracy(curve: Curve, known: Range | None) -> Chart:
     areas = []
     if known and known.low < known.high:
         x = np.array(known, float).repeat(2)
-        areas.append(Area(x, np.array([0, 1, 1, 0]), axes.GREY, "prevalence allowed for", 0.15))
+        areas.append(Polygon(x, np.array([0, 1, 1, 0]), axes.GREY, "prevalence allowed for", 0.15))
     elif known:
         lines.append(_guide(known, _ENDS, "prevalence allowed for"))
     prevalence = Axis("Prevalence (share of positives)", as_percent=True)
@@ -179,7 +179,7 @@ def distributions(curve: Curve, classes: Classes) -> Chart:
     ):
         top = 1.06 * float(shares.max()) or 1
         heights = np.outer(side * shares / top / 2, [0, 1, 1, 0]).ravel()
-        areas.append(Area(sides, 0.5 + heights, colour, name))
+        areas.append(Polygon(sides, 0.5 + heights, colour, name))
         levels = axes.round_numbers(0, top, 4)[1:]
         ticks += [(side * level / top, numerals.short_percent(level)) for level in levels]
     y = Axis("Share of the class", -1, 1, named=ticks)
@@ -213,7 +213,7 @@ def path(steps: Sequence[Row]) -> Chart:
         across = np.append(at[known], at[known][::-1])
         band = np.append((held_out - spread)[known], (held_out + spread)[known][::-1])
         chart.areas.append(
-            Area(x.place(across), y.place(band), axes.BLUE, "held out, ± 1 SD", 0.15)
+            Polygon(x.place(across), y.place(band), axes.BLUE, "held out, ± 1 SD", 0.15)
         )
     return chart
 
@@ -230,7 +230,7 @@ def features(steps: Sequence[Row]) -> Chart:
     names = [f"{row['step']}. {numerals.label(row['feature'] or '', LONGEST_NAME)}" for row in rows]
     y = Axis("", -max(len(rows), 4) + 0.5, 0.5, named=[(-n, name) for n, name in enumerate(names)])
     bars = [
-        Area(
+        Polygon(
             np.array([0, row[column] or 0]).repeat(2),
             y.place(np.array([-0.3, 0.3, 0.3, -0.3]) - n),
             axes.BLUE,

@@ -6,7 +6,7 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from minimaxroc.report import charts, numerals, wording
-from minimaxroc.report.axes import Area, Line
+from minimaxroc.report.axes import Line, Polygon
 from minimaxroc.report.findings import Curve, Findings, rule_at
 from minimaxroc.report.methods import methods
 
@@ -35,7 +35,7 @@ def page(findings: Findings) -> bytes:
     return environment.get_template("page.html").render(methods=methods(findings)).encode()
 
 
-def _points(shape: Line | Area) -> str:
+def _points(shape: Line | Polygon) -> str:
     places = np.round(np.column_stack([shape.x, 1 - shape.y]) * SIDE, 1) + 0.0
     # Points within one unit of the last would only make the page larger.
     moves = np.append(True, np.diff(places.round(), axis=0).any(axis=1))

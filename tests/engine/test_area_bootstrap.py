@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from minimaxroc import auc, compare
-from minimaxroc.engine.resampling import Stream, Units
+from minimaxroc.engine.resampling import RandomKey, Units
 from tests.samples import close
 
 
@@ -47,7 +47,7 @@ def test_two_perfect_scores_of_few_rows_may_still_differ(bootstrap):
 
 @pytest.mark.parametrize("scale", [1, 100])
 def test_draws_and_folds_keep_the_size_of_a_class(scale):
-    units, random = Units(np.array([1, 5, 2]) * scale), Stream(("test",)).generator()
+    units, random = Units(np.array([1, 5, 2]) * scale), RandomKey(("test",)).generator()
     drawn = units.draw(random, 4000)
     assert (drawn.sum(axis=1) == units.rows).all()
     assert drawn.mean(axis=0) == pytest.approx(units.counts, rel=0.05)

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import minimaxroc
-from minimaxroc.engine.resampling import Stream
-from minimaxroc.gas import judge
+from minimaxroc.engine.resampling import RandomKey
+from minimaxroc.gas import ranker
 from minimaxroc.gas.folds import Samples
 from tests.gas import plain
 
@@ -16,8 +16,8 @@ def chosen(x, y, **options):
 
 @pytest.fixture(autouse=True)
 def always_screened(monkeypatch):
-    monkeypatch.setattr(judge, "LEAST_SCREENED_CELLS", 0)
-    monkeypatch.setattr(judge, "FIRST_BATCH_CELLS", 0)
+    monkeypatch.setattr(ranker, "LEAST_SCREENED_CELLS", 0)
+    monkeypatch.setattr(ranker, "FIRST_BATCH_CELLS", 0)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -50,7 +50,7 @@ def test_each_objective(objective, kind):
 @pytest.mark.parametrize("model", [{}, {"kernel": "rbf"}])
 def test_cv_auc(model):
     x, y = plain.cohort("normal", 60, 6, 4)
-    folds = [(part.rows, held) for part, held in Samples.of(y).folds(5, Stream((0, "inner")))]
+    folds = [(part.rows, held) for part, held in Samples.of(y).folds(5, RandomKey((0, "inner")))]
     options = {"model": "svm", **model} if model else {"objective": "cv-auc"}
     assert chosen(x, y, k=2, **options) == plain.select(x, y, 2, "cv-auc", folds=folds, **model)
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import minimaxroc
-from minimaxroc.engine.resampling import Stream
+from minimaxroc.engine.resampling import RandomKey
 from minimaxroc.gas import design, problem
 from minimaxroc.gas.folds import Samples
 from minimaxroc.gas.logistic_screen import LogisticScreen
@@ -41,13 +41,13 @@ def test_each_fold_repeats_the_whole_search(tmp_path):
 def test_nothing_from_a_test_fold_reaches_training(options):
     x, y = plain.cohort("log-normal", 50, 6, 1)
     x[::5, 1] = np.nan
-    training, held = Samples.of(y).folds(5, Stream(()))[0]
+    training, held = Samples.of(y).folds(5, RandomKey(()))[0]
 
     def tested(values, labels):
         features = design.Features(np.ascontiguousarray(values.T), np.arange(7))
         pool = LocalPool(Problem(features, SearchOptions(**{"max_features": 3} | options)))
         return try_fold(
-            pool, Fold(Samples(labels, training.units, training.rows), held, Stream(()))
+            pool, Fold(Samples(labels, training.units, training.rows), held, RandomKey(()))
         )
 
     spoiled, flipped = x.copy(), y.copy()
@@ -66,12 +66,12 @@ def test_folds_and_shuffles_keep_units_whole(seed):
     units = random.integers(15, size=40)
     labels = (units % 3 == 0) ^ (random.random(40) < 0.08)
     samples = Samples.of(labels, units)
-    folds = samples.folds(5, Stream((seed,)))
+    folds = samples.folds(5, RandomKey((seed,)))
     assert sorted(np.concatenate([held for _, held in folds])) == list(range(40))
     for training, held in folds:
         assert not set(units[training.rows]) & set(units[held])
         assert set(labels[held]) == set(labels[training.rows]) == {True, False}
-    shuffled = samples.permuted(Stream((seed,))).labels
+    shuffled = samples.permuted(RandomKey((seed,))).labels
     shares = [sorted(pd.Series(values).groupby(units).mean()) for values in (labels, shuffled)]
     assert shares[0] == shares[1]
     assert (shuffled != labels).any()

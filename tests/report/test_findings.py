@@ -7,7 +7,7 @@ import shlex
 import numpy as np
 import pytest
 
-from minimaxroc.analyses import report_comparisons
+from minimaxroc.analyses.report import comparisons as report_comparisons
 from minimaxroc.engine import curves
 
 WORST = "wdbc.tsv -l diagnosis -s 'worst *'"

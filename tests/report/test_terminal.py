@@ -3,7 +3,7 @@ import re
 import pytest
 from rich.cells import cell_len
 
-from minimaxroc.tables.destinations import Destination
+from minimaxroc.tables.write.destinations import Destination
 
 WORST = "report wdbc.tsv -l diagnosis -s 'worst *'"
 STYLE = re.compile(r"\x1b\[([\d;]*)m")

@@ -13,10 +13,10 @@ import pytest
 from minimaxroc.errors import DataError
 from minimaxroc.options.inputs import InputOptions
 from minimaxroc.parallel import thread_workers
-from minimaxroc.tables import streams
-from minimaxroc.tables.reader import GROUP, Reader, open_inputs
-from minimaxroc.tables.rows import collect
-from minimaxroc.tables.selection import Needs
+from minimaxroc.tables.load.column_plan import ColumnRequest
+from minimaxroc.tables.load.reader import GROUP, Reader, open_inputs
+from minimaxroc.tables.load.rows import collect
+from minimaxroc.tables.text import streams
 
 # What most of the tests' files hold, however they are laid out.
 CLEAN = [(0.5, 1), (1.25, 0), (-3.0, 1), (40.0, 0)]
@@ -47,9 +47,9 @@ def read(*contents, block_bytes=streams.BLOCK_BYTES, threads=1, **keywords):
     with (
         mock.patch.object(streams, "BLOCK_BYTES", block_bytes),
         thread_workers(threads) as workers,
-        closing(open_inputs(sources, options, Needs(), workers)) as tables,
+        closing(open_inputs(sources, options, ColumnRequest(), workers)) as tables,
     ):
-        reader = Reader(tables, options, Needs(), workers)
+        reader = Reader(tables, options, ColumnRequest(), workers)
         rows, contents = collect(reader, common_rows=options.common_rows)
     scores = np.where(np.isnan(rows.scores), None, rows.scores).tolist()
     keys = reader.groups.keys.to_pylist()

@@ -2,7 +2,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from minimaxroc.tables import key_index
+from minimaxroc.tables.core import key_index
 
 
 @pytest.mark.parametrize("colliding", [False, True])

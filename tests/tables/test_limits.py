@@ -7,10 +7,11 @@ import pytest
 
 from minimaxroc.options.inputs import InputOptions
 from minimaxroc.parallel import SERIAL
-from minimaxroc.tables import keys, memory, streams
-from minimaxroc.tables.reader import Reader, open_inputs
-from minimaxroc.tables.rows import collect
-from minimaxroc.tables.selection import Needs
+from minimaxroc.tables.core import keys, memory
+from minimaxroc.tables.load.column_plan import ColumnRequest
+from minimaxroc.tables.load.reader import Reader, open_inputs
+from minimaxroc.tables.load.rows import collect
+from minimaxroc.tables.text import streams
 from tests.tables.reading import read, refusal
 
 START = b"score\tlabel\n" + b"1\t1\n0\t0\n" * 150
@@ -82,7 +83,9 @@ def test_a_matrix_is_read_in_under_three_times_its_size(transpose, listed, monke
     ids = [f"x{n}" for n in range(listed)]
     options = InputOptions(all=True, transpose=transpose, positive_ids=ids, rest_negative=True)
     peak_memory = request.getfixturevalue("peak_memory")
-    reader = Reader(open_inputs([source], options, Needs(), SERIAL), options, Needs(), SERIAL)
+    reader = Reader(
+        open_inputs([source], options, ColumnRequest(), SERIAL), options, ColumnRequest(), SERIAL
+    )
     rows, _ = collect(reader, common_rows=False)
     assert peak_memory() < 3 * rows.scores.nbytes
     assert np.array_equal(rows.scores, matrix.T if transpose else matrix)

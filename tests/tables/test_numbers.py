@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from minimaxroc.results import Transforms
-from minimaxroc.tables.numbers import NumberStyle, to_numbers
+from minimaxroc.tables.core.numbers import NumberStyle, to_numbers
 from tests.tables.reading import read, refusal, table
 
 

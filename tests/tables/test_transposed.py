@@ -5,9 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from minimaxroc.tables import text
-from minimaxroc.tables.spill import SpillFile
-from minimaxroc.tables.transposed import TransposedTable
+from minimaxroc.tables.core.spill import SpillFile
+from minimaxroc.tables.formats.transposed import TransposedTable
+from minimaxroc.tables.text import text_table as text
 from tests.tables.reading import read, refusal
 
 BODY = "g1\t1\t2\t3\ng2\t4\tNA\t6\n"

@@ -1,0 +1,171 @@
+"""`compare`: the difference between two areas, on the same rows or between groups."""
+
+from dataclasses import replace
+from itertools import combinations
+from math import comb
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from minimaxroc.analyses.compare.paired import Comparisons, check_pairs, load_pairing
+from minimaxroc.analyses.inputs.study import Study, load_study, noted
+from minimaxroc.analyses.job import Job
+from minimaxroc.analyses.measures import named_areas
+from minimaxroc.engine.area_bootstrap import area_replicates, unseen_margins
+from minimaxroc.engine.areas import AUC, Area
+from minimaxroc.engine.arrays import ratio
+from minimaxroc.engine.delong import auc_with_spread
+from minimaxroc.engine.differences import (
+    judge_difference,
+    small_sample,
+    unseen_area_gap,
+    unseen_auc_gap,
+)
+from minimaxroc.engine.inference import benjamini_hochberg
+from minimaxroc.errors import DataError, UsageError
+from minimaxroc.feedback import listed, notify, progress
+from minimaxroc.options.auc import CompareOptions
+from minimaxroc.results import Array, Result, result_table, unused_name
+from minimaxroc.tables.core.cells import MISSING_TOKENS
+from minimaxroc.tables.core.classes import spelling
+
+
+def compare(job: Job, options: CompareOptions) -> Result:
+    metric, area = next(iter((named_areas(options) or {"auc": AUC}).items()))
+    if options.between in options.by:
+        raise UsageError("--between and --by must name different columns.")
+    if options.between:
+        study = load_study(job, replace(options, by=(*options.by, options.between)))
+        found = _between_groups(study, options, area)
+    else:
+        found = load_pairing(job, options).compare(options, area)
+    return Result([comparison_table(found, options, metric)])
+
+
+def comparison_table(found: Comparisons, options: CompareOptions, metric: str = "auc") -> pa.Table:
+    unseen = 0 if options.ci == "delong" else found.unseen
+    tested = judge_difference(
+        found.first - found.second, found.variance, found.freedom, unseen, options.confidence
+    )
+    defined, untested = ~np.isnan(tested.estimate), np.isnan(tested.statistic)
+    notes = noted(np.full(len(defined), "", object), ~defined, "a class has no rows")
+    too_few = np.isnan(found.variance)
+    notes = noted(notes, defined & too_few, "too few rows for a test")
+    notes = noted(notes, untested & ~too_few, "the difference has no variance, so it has no test")
+    widest = np.inf if metric.startswith("enrichment") else 1
+    design = "unpaired" if options.between else "paired"
+    columns: dict[str, Any] = {
+        "positives": found.positives,
+        "negatives": found.negatives,
+        "missing": found.missing,
+        "auc_a": found.first,
+        "auc_b": found.second,
+        "difference": tested.estimate,
+        "difference_low": np.maximum(tested.low, -widest),
+        "difference_high": np.minimum(tested.high, widest),
+        "statistic": tested.statistic,
+        "p_value": tested.p_value,
+        "q_value": benjamini_hochberg(tested.p_value),
+        "test": np.full(len(notes), f"{'bootstrap' if options.bootstrap else 'delong'}-{design}"),
+        **({} if metric == "auc" else {"metric": np.full(len(notes), metric)}),
+        "note": notes,
+    }
+    naming: dict[str, Any] = {}
+    for name, values in found.names:
+        cells = pa.array([value or None for value in values], pa.string())
+        naming[unused_name(name, {*naming, *columns})] = cells
+    return result_table(naming | columns)
+
+
+def _between_groups(study: Study, options: CompareOptions, area: Area) -> Comparisons:
+    *outer, (column, levels) = study.groups.items()
+    strata = [values for _, values in outer]
+    pairs = _group_pairs(column, levels, strata, options.reference, len(study.scores))
+    first, second = zip(*pairs * len(study.scores))
+    scores = [score for score in study.scores for _ in pairs]
+    names = [
+        ("score_a", scores),
+        ("score_b", scores),
+        *((name, [values[group] for group in first]) for name, values in outer),
+        ("group_a", [levels[group] for group in first]),
+        ("group_b", [levels[group] for group in second]),
+    ]
+    offsets = np.arange(len(study.scores)).repeat(len(pairs)) * study.group_count
+    return between_segments(study, offsets + first, offsets + second, names, options, area)
+
+
+def between_segments(
+    study: Study,
+    a: Array,
+    b: Array,
+    names: list[tuple[str, list[str]]],
+    options: CompareOptions,
+    area: Area = AUC,
+) -> Comparisons:
+    """Compares each of the curves `a` with its partner in `b`, as independent samples."""
+    curves = study.curves
+    values, spread = auc_with_spread(curves)
+    smaller = np.minimum(spread.positives, spread.negatives)
+    rows = np.minimum(smaller[a], smaller[b])
+    if options.bootstrap:
+        values = area.total(list(curves.map(area.measure)))
+        variances, margins = _resampled(study, area, options)
+        variance, freedom = small_sample(variances[a] + variances[b], rows)
+        unseen = unseen_area_gap(values[a] >= values[b], margins[a], margins[b])
+    else:
+        variance = spread.variance[a] + spread.variance[b]
+        shares = ratio(spread.variance**2, spread.positives + spread.negatives - 1)
+        freedom = np.nan_to_num(ratio(variance**2, shares[a] + shares[b]), nan=1)
+        unseen = unseen_auc_gap(values[a], values[b], rows, options.confidence)
+    return Comparisons(
+        names=names,
+        positives=curves.positives[a] + curves.positives[b],
+        negatives=curves.negatives[a] + curves.negatives[b],
+        missing=study.missing[a] + study.missing[b],
+        first=values[a],
+        second=values[b],
+        variance=variance,
+        unseen=unseen,
+        freedom=freedom,
+    )
+
+
+def _resampled(study: Study, area: Area, options: CompareOptions) -> tuple[Array, Array]:
+    """Each curve's bootstrap variance, and its unseen margins."""
+    curves = study.curves
+    variances, margins = np.full(len(curves), np.nan), np.full((len(curves), 2), np.nan)
+    segments = np.flatnonzero(curves.defined).tolist()
+    with progress("Resampling", len(segments)) as advance:
+        for segment in segments:
+            sample, random_key = study.sample(segment), study.random_key("bootstrap", segment)
+            drawn = area_replicates([sample], [area], options.bootstrap, random_key, curves.workers)
+            variances[segment] = drawn.var(ddof=1)
+            margins[segment] = unseen_margins(sample, area, options.confidence)
+            advance(1)
+    return variances, margins
+
+
+def _group_pairs(
+    column: str, levels: list[str], outer: list[list[str]], reference: str | None, scores: int
+) -> list[tuple[int, int]]:
+    """Pairs of groups that differ only in the --between column."""
+    strata: dict[tuple[str, ...], list[int]] = {}
+    for group, (level, *stratum) in enumerate(zip(levels, *outer)):
+        if level.lower() not in MISSING_TOKENS:
+            strata.setdefault(tuple(stratum), []).append(group)
+    if sum(map(len, strata.values())) < len(levels):
+        notify(f'left out: the rows with no "{column}".')
+    if reference is None:
+        check_pairs(scores * sum(comb(len(groups), 2) for groups in strata.values()))
+        pairs = [pair for groups in strata.values() for pair in combinations(groups, 2)]
+    else:
+        alike = (level for level in levels if spelling(level) == spelling(reference))
+        wanted = reference if reference in levels else next(alike, None)
+        found = [(groups, b) for groups in strata.values() for b in groups if levels[b] == wanted]
+        pairs = [(a, b) for groups, b in found for a in groups if a != b]
+        check_pairs(scores * len(pairs))
+    if not pairs:
+        against, known = f' with "{reference}"' if reference else "", listed(sorted(set(levels)))
+        raise DataError(f'"{column}" has no two groups to compare{against}. It has: {known}.')
+    return pairs

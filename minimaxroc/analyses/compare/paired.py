@@ -1,0 +1,232 @@
+"""Comparing scores on the rows that have both."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from math import comb
+
+import numpy as np
+
+from minimaxroc.analyses.inputs.resolve import Input, notify_left_out
+from minimaxroc.analyses.job import Job
+from minimaxroc.engine.area_bootstrap import area_replicates, unseen_margins
+from minimaxroc.engine.areas import AUC, Area
+from minimaxroc.engine.arrays import run_starts
+from minimaxroc.engine.cuts import curves_of_rows, key_signs
+from minimaxroc.engine.differences import small_sample, unseen_area_gap, unseen_auc_gap
+from minimaxroc.engine.paired import PairedRows
+from minimaxroc.engine.resampling import RandomKey
+from minimaxroc.errors import DataError
+from minimaxroc.feedback import notify, progress
+from minimaxroc.options.auc import MAX_PAIRS, CompareOptions
+from minimaxroc.options.inputs import InputOptions
+from minimaxroc.parallel import Workers
+from minimaxroc.results import Array
+from minimaxroc.tables.core.columns import Columns
+from minimaxroc.tables.load.column_plan import ColumnRequest
+from minimaxroc.tables.load.count import absent_ids, unlisted
+from minimaxroc.tables.load.reader import GROUP, Reader, ReadSummary, Rows
+from minimaxroc.tables.load.rows import best_of_each, by_group, collect
+
+
+@dataclass(frozen=True)
+class Comparisons:
+    """An entry for each pair. With no degrees of freedom, the test is a z test."""
+
+    names: list[tuple[str, list[str]]]
+    positives: Array
+    negatives: Array
+    missing: Array
+    first: Array
+    second: Array
+    variance: Array
+    unseen: Array | float = 0
+    freedom: Array | None = None
+
+    @classmethod
+    def joined(cls, parts: Sequence["Comparisons"]) -> "Comparisons":
+        """As one family, so that the q-values allow for every pair."""
+        names = [
+            (column, [name for part in parts for name in part.names[index][1]])
+            for index, (column, _) in enumerate(parts[0].names)
+        ]
+        numbers = [f.name for f in fields(cls)[1:] if getattr(parts[0], f.name) is not None]
+        return cls(names, *(np.concatenate([getattr(p, n) for p in parts]) for n in numbers))
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """Rows whose scores are keys. `ranked_last` marks the rows that count without a score."""
+
+    rows: Rows
+    scores: list[str]
+    gap_patterns: Array
+    groups: dict[str, list[str]]
+    group_order: Array
+    ranked_last: tuple[bool, bool]
+    workers: Workers
+
+    def compare(self, options: CompareOptions, area: Area = AUC) -> Comparisons:
+        first, second = self._pairs(options.reference)
+        found = []
+        with progress("Comparing", len(self.group_order)) as advance:
+            for group, rows in enumerate(by_group(self.rows, self.group_order)):
+                name = (values[group] for values in self.groups.values())
+                random_key = RandomKey((options.seed, "compare", *name))
+                sizes, numbers = np.empty((3, len(first))), np.full((5, len(first)), np.nan)
+                for pairs in self._sharing_rows(first, second):
+                    a, b = first[pairs], second[pairs]
+                    sides, counted = self._rows_of_pair(rows, a[0], b[0])
+                    sizes[:, pairs] = counted[:, None]
+                    if all(map(len, sides)):
+                        numbers[:, pairs] = self._measure(
+                            rows, sides, a, b, options, area, random_key
+                        )
+                found.append(np.vstack([sizes, numbers]))
+                advance(1)
+        by_pair = np.stack(found, axis=2).reshape(8, -1)
+        positives, negatives = by_pair[:2] if options.weight else by_pair[:2].astype(np.int64)
+        missing, freedom = by_pair[2].astype(np.int64), by_pair[7] if options.bootstrap else None
+        if missing.any() and not all(self.ranked_last):
+            notify(
+                "each pair is compared on the rows that have both scores; see the missing column."
+            )
+        names = [
+            (name, [self.scores[index] for index in side.repeat(len(found)).tolist()])
+            for name, side in (("score_a", first), ("score_b", second))
+        ]
+        names += [(column, values * len(first)) for column, values in self.groups.items()]
+        a, b, variance, unseen = by_pair[3:7]
+        return Comparisons(names, positives, negatives, missing, a, b, variance, unseen, freedom)
+
+    def _pairs(self, reference: str | None) -> tuple[Array, Array]:
+        count = len(self.scores)
+        if count < 2:
+            raise DataError(
+                "compare needs two scores (-s A -s B), or groups to compare with --between."
+            )
+        check_pairs((count - 1 if reference else comb(count, 2)) * len(self.group_order))
+        if reference is None:
+            first, second = np.triu_indices(count, 1)
+            return first, second
+        index = Columns("the list of scores", self.scores).require(reference)
+        return np.delete(np.arange(count), index), np.full(count - 1, index)
+
+    def _sharing_rows(self, first: Array, second: Array) -> list[Array]:
+        """Sets of pairs whose scores have their gaps in the same places."""
+        patterns = np.sort([self.gap_patterns[first], self.gap_patterns[second]], axis=0)
+        kinds = patterns[0] * (self.gap_patterns.max() + 1) + patterns[1]
+        order = np.argsort(kinds, kind="stable")
+        return np.split(order, run_starts(kinds[order])[1:])
+
+    def _rows_of_pair(self, rows: Rows, a: int, b: int) -> tuple[list[Array], Array]:
+        """Each class's rows; and the amounts of positives, negatives and missing rows."""
+        amounts = np.ones(len(rows), np.int64) if rows.counts is None else rows.counts
+        gaps = np.isnan(rows.scores[:, a]) | np.isnan(rows.scores[:, b])
+        used = ~gaps | np.where(rows.positive, *self.ranked_last)
+        sides = [np.flatnonzero(used & rows.positive), np.flatnonzero(used & ~rows.positive)]
+        missing = gaps.sum() if amounts.dtype.kind == "f" else amounts[gaps].sum()
+        return sides, np.array([*(amounts[side].sum() for side in sides), missing])
+
+    def _measure(
+        self,
+        rows: Rows,
+        sides: list[Array],
+        first: Array,
+        second: Array,
+        options: CompareOptions,
+        area: Area,
+        random_key: RandomKey,
+    ) -> list[Array]:
+        """For each pair: the two areas, the variance, the unseen gap and the degrees of freedom."""
+        scores, places = np.unique([first, second], return_inverse=True)
+        (a, b), kept = places.reshape(2, -1), np.concatenate(sides)
+        keys = np.ascontiguousarray(rows.scores[np.ix_(kept, scores)].T)
+        paired = PairedRows(keys, len(sides[0]), None if rows.counts is None else rows.counts[kept])
+        smallest = min(units.effective_rows for units in paired.units)
+        if not options.bootstrap:
+            values, variance = paired.delong(a, b, self.workers)
+            unseen = unseen_auc_gap(values[a], values[b], smallest, options.confidence)
+            return [values[a], values[b], variance, unseen, np.full(len(a), np.inf)]
+        samples = paired.samples()
+        values = np.concatenate([area.of(sample.curve) for sample in samples])
+        drawn = area_replicates(samples, [area], options.bootstrap, random_key, self.workers)[:, 0]
+        variance = np.array([np.var(drawn[i] - drawn[j], ddof=1) for i, j in zip(a, b)])
+        variance, freedom = small_sample(variance, smallest)
+        margins = np.array([unseen_margins(sample, area, options.confidence) for sample in samples])
+        unseen = unseen_area_gap(values[a] >= values[b], margins[a], margins[b])
+        return [values[a], values[b], variance, unseen, freedom]
+
+
+def check_pairs(count: int) -> None:
+    if count > MAX_PAIRS:
+        raise DataError(
+            f"that makes {count:,} pairs, and the limit is {MAX_PAIRS:,}. Compare fewer, or each "
+            "with a --reference."
+        )
+
+
+def load_pairing(job: Job, options: CompareOptions) -> Pairing:
+    if options.reference and options.score and not options.between:
+        options = replace(options, score=(*options.score, options.reference))
+    reader = Input.open(job, options, ColumnRequest()).reader()
+    rows, contents = collect(reader, common_rows=options.common_rows)
+    return pairing_of(reader, rows, contents, options, job.workers)
+
+
+def pairing_of(
+    reader: Reader, rows: Rows, contents: ReadSummary, options: InputOptions, workers: Workers
+) -> Pairing:
+    if options.best_per:
+        rows, contents = best_of_each(rows, reader, contents)
+    rows = _with_unlisted(rows, reader, contents, options)
+    notify_left_out(contents)
+    if rows.positive.all() or not rows.positive.any():
+        raise DataError("the input has one class, and two are needed.")
+    lower = contents.lower
+    if options.direction == "auto":
+        backwards = workers.map(lambda scores: _is_backwards(scores, rows), list(rows.scores.T))
+        lower = lower | np.array(list(backwards))
+    worst = options.missing == "worst"
+    return Pairing(
+        rows=replace(rows, scores=rows.scores * key_signs(lower)),
+        scores=contents.scores,
+        gap_patterns=contents.gap_patterns,
+        groups=dict(zip(reader.groups.columns, reader.groups.names())),
+        group_order=reader.group_order(),
+        ranked_last=(
+            worst or bool(options.total_positives),
+            worst or bool(options.total_negatives),
+        ),
+        workers=workers,
+    )
+
+
+def _is_backwards(scores: Array, rows: Rows) -> bool:
+    kept = np.flatnonzero(~np.isnan(scores))
+    counts = None if rows.counts is None else rows.counts[kept]
+    if not len(kept):
+        return False
+    return bool(AUC.of(curves_of_rows(-scores[None, kept], rows.positive[kept], counts))[0] < 0.5)
+
+
+def _with_unlisted(
+    rows: Rows, reader: Reader, contents: ReadSummary, options: InputOptions
+) -> Rows:
+    """Adds a row with a count and no scores for the members of each class that the table lacks."""
+    counts = np.ones(len(rows), np.int64) if rows.counts is None else rows.counts
+    absent = np.stack(absent_ids(contents, reader.groups, options))
+    for lacking, members, total, name in (
+        (absent[0], rows.positive, options.total_positives, "positives"),
+        (absent[1], ~rows.positive, options.total_negatives, "negatives"),
+    ):
+        if total is not None:
+            lacking += unlisted(total, lacking + counts[members].sum(), name)
+    sides, groups = np.nonzero(absent)
+    if not len(sides):
+        return rows
+    keys = {}
+    if GROUP in rows.keys:
+        keys[GROUP] = np.append(rows.keys[GROUP], reader.group_order()[groups])
+    scores = np.vstack([rows.scores, np.full((len(sides), rows.scores.shape[1]), np.nan)])
+    counts = np.append(counts, absent[sides, groups])
+    return Rows(scores, np.append(rows.positive, sides == 0), counts, keys)

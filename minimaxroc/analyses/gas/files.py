@@ -1,0 +1,68 @@
+"""The files that `gas-select` writes beside its table."""
+
+import numpy as np
+import pyarrow as pa
+
+from minimaxroc.analyses.gas.cohort import Cohort
+from minimaxroc.errors import DataError
+from minimaxroc.gas.problem import Problem
+from minimaxroc.gas.selection import Selection
+from minimaxroc.gas.validation import Validation
+from minimaxroc.options.gas import GasOptions
+from minimaxroc.results import result_table
+
+
+def files(
+    cohort: Cohort,
+    problem: Problem,
+    selection: Selection,
+    validation: Validation | None,
+    table: pa.Table,
+    options: GasOptions,
+) -> dict[str, bytes | pa.Table]:
+    found: dict[str, bytes | pa.Table] = {}
+    if (options.save or options.plot) and not len(table):
+        raise DataError("no feature improves on chance, so there is no model to save or draw.")
+    if options.save:
+        from minimaxroc.analyses.gas.saving import method_of, saved_model
+
+        method = method_of(problem, selection, validation)
+        found[options.save] = saved_model(cohort, selection, table, method, options)
+    if options.held_out and validation:
+        found[options.held_out] = _held_out(cohort, validation, options.repeats)
+    if options.trace:
+        found[options.trace] = _trace(cohort, selection)
+    if options.plot:
+        from minimaxroc.analyses.report.pictures import gas_picture
+
+        found[options.plot] = gas_picture(table, options.plot)
+    return found
+
+
+def _held_out(cohort: Cohort, validation: Validation, repeats: int) -> pa.Table:
+    tested = validation.tested
+    rows = np.concatenate([fold.rows for fold in tested])
+    numbers = np.repeat(np.arange(len(tested)), [len(fold.rows) for fold in tested])
+    repeat, within_repeat = np.divmod(numbers, len(tested) // repeats)
+    columns = {
+        "sample": pa.array(cohort.sample_names, pa.string()).take(rows),
+        "repeat": repeat + 1,
+        "fold": within_repeat + 1,
+        "label": cohort.samples.labels[rows].astype(np.int8),
+        "gas_score": np.concatenate([fold.scores for fold in tested]),
+        "call": np.concatenate([fold.calls for fold in tested]).astype(np.int8),
+    }
+    return result_table(columns).take(np.lexsort((rows, repeat)))
+
+
+def _trace(cohort: Cohort, selection: Selection) -> pa.Table:
+    moves, shown = selection.outcome.moves, selection.ranker.objective.shown
+    return result_table(
+        {
+            "move": np.arange(1, len(moves) + 1),
+            "action": np.array([move.action for move in moves], object),
+            "feature": np.array([cohort.names[move.feature] for move in moves], object),
+            "features": np.array([move.size for move in moves], np.int64),
+            "objective": np.array([shown(move.merit) for move in moves], np.float64),
+        }
+    )

@@ -1,0 +1,110 @@
+"""`report`: the results of `threshold`, `auc` and `compare`, gathered and shown together."""
+
+import os
+from dataclasses import replace
+
+import pyarrow as pa
+
+from minimaxroc.analyses.auc import auc_table
+from minimaxroc.analyses.inputs.study import Study, study_of
+from minimaxroc.analyses.job import Job
+from minimaxroc.analyses.report.command_line import command_line
+from minimaxroc.analyses.report.comparisons import KeepingInput, compare_drawn
+from minimaxroc.analyses.report.curves import drawn_curve, points_of, ranked, worth_drawing
+from minimaxroc.analyses.threshold.command import threshold_result, with_direction_of_rules
+from minimaxroc.errors import DataError, UsageError
+from minimaxroc.options.auc import AucOptions
+from minimaxroc.options.report import ReportOptions
+from minimaxroc.report.findings import Entry, Findings
+from minimaxroc.results import Result
+from minimaxroc.tables.load.column_plan import ColumnRequest
+
+MOST_LISTED = 50
+_FORMATS = {"": "text", ".txt": "text", ".html": "html", ".htm": "html", ".json": "json"}
+
+
+def report(job: Job, options: ReportOptions) -> Result:
+    assert job.destination is not None
+    format = options.format or _format_of(job.destination.path)
+    options = replace(options, intervals=True)
+    source = KeepingInput.open(job, with_direction_of_rules(options), ColumnRequest())
+    assert isinstance(source, KeepingInput)
+    study = study_of(source)
+    chosen = threshold_result(study, options)
+    if chosen.failure:
+        raise DataError(chosen.failure)
+    findings = _findings(source, study, pa.concat_tables(chosen.parts or ()), options)
+    files = {
+        **chosen.files,
+        job.destination.path: _shown(findings, format, job.destination.isatty()),
+    }
+    if options.multiqc is not None:
+        files |= _in_folder(options.multiqc, findings)
+    return Result(None, files)
+
+
+def _format_of(path: str) -> str:
+    suffix = os.path.splitext(path)[1].lower()
+    if suffix not in _FORMATS:
+        raise UsageError(
+            f"A report is .html, .json or .txt, not {suffix}. For a picture use --plot, for a "
+            "table the threshold command, and for another name --format."
+        )
+    return _FORMATS[suffix]
+
+
+def _findings(
+    source: KeepingInput, study: Study, thresholds: pa.Table, options: ReportOptions
+) -> Findings:
+    areas = auc_table(study, AucOptions(confidence=options.confidence))
+    auc = areas["auc"].to_numpy()
+    order = ranked(study, auc)
+    drawn = worth_drawing(study, order)
+    listed = order[:MOST_LISTED].tolist()
+    ranking = [
+        Entry(study.name(segment), area, points_of(study, thresholds, segment))
+        for segment, area in zip(listed, areas.take(listed).to_pylist())
+    ]
+    comparisons, not_compared = compare_drawn(source, study, drawn, options.confidence)
+    return Findings(
+        thresholds=thresholds,
+        areas=areas,
+        ranking=ranking,
+        curves=[
+            drawn_curve(study, segment, auc[segment], entry.points)
+            for segment, entry in zip(drawn, ranking)
+        ],
+        comparisons=comparisons,
+        not_compared=not_compared,
+        classes=study.tallied.contents.classes,
+        left_out=study.left_out,
+        options=options,
+        saved=study.saved,
+        command=command_line(study, options),
+    )
+
+
+def _shown(findings: Findings, format: str, on_terminal: bool) -> bytes:
+    # Each view loads libraries that the others do without.
+    if format == "html":
+        from minimaxroc.report.page import page
+
+        return page(findings)
+    if format == "json":
+        from minimaxroc.report.document import document
+
+        return document(findings)
+    from minimaxroc.report.terminal import summary
+
+    return summary(findings, styled=on_terminal)
+
+
+def _in_folder(folder: str, findings: Findings) -> dict[str, bytes]:
+    from minimaxroc.report.multiqc import custom_content
+
+    files = custom_content(findings)
+    try:
+        os.makedirs(folder, exist_ok=True)
+    except OSError as problem:
+        raise DataError(f"cannot make the folder {folder}: {problem.strerror}.") from None
+    return {os.path.join(folder, name): content for name, content in files.items()}

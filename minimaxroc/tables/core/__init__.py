@@ -1,0 +1,1 @@
+"""What every format shares: tables, cells, numbers, columns, keys and classes."""

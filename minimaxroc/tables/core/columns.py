@@ -1,0 +1,120 @@
+"""Finding columns by name, position or glob."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from fnmatch import translate
+from functools import cached_property, lru_cache
+from itertools import compress, count
+
+from minimaxroc.errors import DataError
+from minimaxroc.feedback import listed
+from minimaxroc.tables.dialects.known_layouts import SYNONYMS
+
+_ID_NAME = re.compile(
+    r"|[fi]?id|samples?|subject|patient|index|rownames?|unnamed: 0|__index_level_\d+__|id_ref"
+    r"|name|gene|(?:sample|patient|subject|row|spec|probe|gene|case|variant)"
+    r"[ ._-]?(?:id|name|no|number)"
+)
+
+
+def plain(name: str) -> str:
+    """A name as it is compared when there is no exact match."""
+    return unicodedata.normalize("NFKC", name).lstrip("#").strip().casefold()
+
+
+@lru_cache(2)
+def _plain_names(names: tuple[str, ...]) -> list[str]:
+    """Remembered, as several steps each look through a wide table's names."""
+    return list(map(plain, names))
+
+
+def is_id_name(name: str) -> bool:
+    return _ID_NAME.fullmatch(plain(name)) is not None
+
+
+class Columns:
+    def __init__(self, table_name: str, names: list[str]) -> None:
+        self.table_name, self.names = table_name, names
+
+    @cached_property
+    def _exact(self) -> "_Places":
+        return _Places(self.names)
+
+    @cached_property
+    def _plain(self) -> "_Places":
+        return _Places(_plain_names(tuple(self.names)))
+
+    def every(self, name: str) -> list[int]:
+        """The columns of this name: exactly, else by position, else ignoring case and spaces."""
+        if found := self._exact.of(name):
+            return found
+        if re.fullmatch(r"@[1-9]\d{0,7}", name):
+            return [int(name[1:]) - 1] if int(name[1:]) <= len(self.names) else []
+        return self._plain.of(plain(name))
+
+    def find(self, name: str) -> int | None:
+        found = self.every(name)
+        if not found and self._exact.of("evalue") and plain(name) in SYNONYMS:
+            found = self.every(SYNONYMS[plain(name)])
+        if len(found) > 1:
+            places = " or ".join(f"@{index + 1}" for index in found[:4])
+            raise DataError(
+                f'{self.table_name} has {len(found)} columns named "{name}". '
+                f"Choose one by position: {places}."
+            )
+        return found[0] if found else None
+
+    def require(self, name: str) -> int:
+        found = self.find(name)
+        if found is None:
+            raise self.unknown(name)
+        return found
+
+    def ids(self) -> set[int]:
+        """Those that name the rows. An unnamed column does only if it is the first."""
+        found = compress(count(), map(_ID_NAME.fullmatch, self._plain.names))
+        return {index for index in found if self.names[index] or index == 0}
+
+    def glob(self, pattern: str) -> list[int]:
+        for flags in (re.NOFLAG, re.IGNORECASE) if re.search(r"[*?\[]", pattern) else ():
+            matcher = re.compile(translate(pattern), flags)
+            if found := [index for index, name in enumerate(self.names) if matcher.match(name)]:
+                return found
+        return []
+
+    def matching(self, pattern: str) -> list[int]:
+        found = self.every(pattern) or self.glob(pattern)
+        return found or [self.require(pattern)]
+
+    def unknown(self, name: str) -> DataError:
+        from difflib import get_close_matches
+
+        close = get_close_matches(plain(name), self._plain.names[:100_000], 1)
+        guess = f' Did you mean "{self.names[self._plain.of(close[0])[0]]}"?' if close else ""
+        return DataError(f'{self.table_name} has no column "{name}".{guess} {self.listing()}')
+
+    def listing(self) -> str:
+        text = f"Its columns: {listed([name or '(unnamed)' for name in self.names], 40)}."
+        if any("\N{REPLACEMENT CHARACTER}" in name for name in self.names):
+            return f"{text} Some are not UTF-8; name the file's --encoding."
+        if self.names[:1] == ["@1"]:
+            return f"{text} It has no header; if the first row is one, add --header."
+        return f"{text} If the separator is wrong, give --sep." if len(self.names) == 1 else text
+
+
+class _Places:
+    def __init__(self, names: list[str]) -> None:
+        self.names, self._last = names, dict(zip(names, range(len(names))))
+
+    @cached_property
+    def _earlier(self) -> dict[str, list[int]]:
+        earlier = defaultdict(list)
+        if len(self._last) < len(self.names):
+            for index, name in enumerate(self.names):
+                if index != self._last[name]:
+                    earlier[name].append(index)
+        return earlier
+
+    def of(self, name: str) -> list[int]:
+        return [*self._earlier.get(name, ()), self._last[name]] if name in self._last else []

@@ -1,0 +1,1 @@
+"""Opening a source by its content: Arrow, Parquet, workbooks and transposed matrices."""

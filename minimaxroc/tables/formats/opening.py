@@ -1,0 +1,102 @@
+"""Opening a path, a pipe or an object in memory as a table, by its content."""
+
+import io
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from typing import Any
+
+import pyarrow as pa
+
+from minimaxroc.errors import DataError, UsageError
+from minimaxroc.options.inputs import TableOptions
+from minimaxroc.parallel import Workers
+from minimaxroc.tables.core.table import Table
+from minimaxroc.tables.formats.columnar import ArrowTable, ParquetTable, from_memory, readable
+from minimaxroc.tables.text.separator import Hints
+from minimaxroc.tables.text.streams import ByteStream, decompressed, transcoded
+from minimaxroc.tables.text.text_table import TextTable
+
+STANDARD_INPUT = "-"
+
+
+def source_name(source: Any) -> str:
+    if not isinstance(source, str):
+        return "the table"
+    return "standard input" if source == STANDARD_INPUT else source
+
+
+@contextmanager
+def open_bytes(path: Any) -> Iterator[ByteStream]:
+    with ExitStack() as cleanup:
+        if not isinstance(path, str):
+            file = path
+        elif path == STANDARD_INPUT:
+            if sys.stdin is None or sys.stdin.isatty():
+                raise UsageError("No input. Name a file, or pipe a table in; see --help.")
+            # A buffered read waits for all that was asked for, deaf to Ctrl-C.
+            file = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
+        else:
+            try:
+                file = cleanup.enter_context(open(path, "rb", buffering=0))
+            except OSError as problem:
+                raise DataError(f"cannot read {path}: {problem.strerror}.") from None
+        yield decompressed(ByteStream(source_name(path), file))
+
+
+def open_table(source: Any, options: TableOptions, hints: Hints, cleanup: ExitStack) -> Table:
+    if not isinstance(source, str | io.IOBase):
+        return from_memory(source_name(source), source, options)
+    return table_of(cleanup.enter_context(open_bytes(source)), options, hints, cleanup)
+
+
+def table_of(stream: ByteStream, options: TableOptions, hints: Hints, cleanup: ExitStack) -> Table:
+    magic = stream.peek(16)
+    if magic.startswith((b"PAR1\x15", b"PAR1\x00", b"PAR1\x4c")):
+        return ParquetTable(stream.name, _seekable(stream, cleanup), options)
+    if magic.startswith((b"ARROW1\0\0", b"\xff\xff\xff\xff")):
+        with readable(stream.name):
+            opener = pa.ipc.open_file if magic.startswith(b"A") else pa.ipc.open_stream
+            table = opener(_seekable(stream, cleanup, mapped=True)).read_all()
+            table.validate(full=True)
+        return ArrowTable(stream.name, table, options)
+    if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        from minimaxroc.tables.formats.workbook import sheet_as_text
+
+        text = sheet_as_text(stream.name, stream.read(), options, hints.names)
+        stream = ByteStream(stream.name, io.BytesIO(text))
+        sheet = TextTable(stream, replace(options, sep="\t"), hints, cleanup)
+        sheet.is_sheet = True
+        return sheet
+    if options.sheet is not None and options.labels is None:
+        raise DataError(f"{stream.name} is not a workbook, so it has no --sheet.")
+    encoding = options.encoding or "utf-8"
+    # --encoding covers every file of a run, but one without a zero byte is not UTF-16 or UTF-32.
+    if not encoding.startswith("utf-") or (encoding[4] != "8" and 0 in stream.peek(256)):
+        stream = transcoded(stream, encoding)
+    return TextTable(stream, options, hints, cleanup)
+
+
+def _seekable(stream: ByteStream, cleanup: ExitStack, *, mapped: bool = False) -> pa.NativeFile:
+    if stream.is_file:
+        return cleanup.enter_context(
+            (pa.memory_map if mapped else pa.OSFile)(os.fsencode(stream.name))
+        )
+    return pa.BufferReader(stream.read())
+
+
+def input_tables(
+    sources: Sequence[Any], options: TableOptions, names: frozenset[str], workers: Workers
+) -> Iterator[Table]:
+    """Each main input in turn, closed when the next is asked for."""
+    for source in sources:
+        with ExitStack() as cleanup:
+            if not options.transpose:
+                yield open_table(source, options, Hints(names), cleanup)
+                continue
+            from minimaxroc.tables.formats.transposed import TransposedTable
+
+            table = open_table(source, options, Hints(header=True), cleanup)
+            yield table if table.empty or table.is_tally else TransposedTable(table, workers)

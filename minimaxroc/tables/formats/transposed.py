@@ -1,0 +1,135 @@
+"""A matrix with features in rows and samples in columns, seen the other way round.
+
+Unless all of it is wanted, the file is passed over twice, first for the features' names, so that
+only the numbers that are needed are ever held.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+
+from minimaxroc.errors import DataError
+from minimaxroc.feedback import listed, notify
+from minimaxroc.parallel import Workers
+from minimaxroc.results import Array, Transforms
+from minimaxroc.tables.core.cells import as_bytes
+from minimaxroc.tables.core.columns import is_id_name
+from minimaxroc.tables.core.memory import check_fits
+from minimaxroc.tables.core.numbers import Numbers
+from minimaxroc.tables.core.table import PLAIN, Chunk, Conversion, Kinds, Table
+from minimaxroc.tables.formats.survey import ID_COLUMN, Survey, survey
+
+
+def _sample_columns(source: Table) -> Array:
+    is_sample = ~source.kinds.text
+    is_sample[0] = False
+    if source.declared_samples:
+        is_sample[: -source.declared_samples] = False
+    if not is_sample.any():
+        raise DataError(f"{source.name} has no numeric column for --transpose to take as a sample.")
+    if skipped := [source.columns[i] for i in np.flatnonzero(~is_sample)[1:]]:
+        notify(f"{source.name}: not taken as samples: {listed(skipped)}.")
+    return np.flatnonzero(is_sample)
+
+
+class TransposedTable(Table, Chunk):
+    """It is its own single chunk. Column 0 holds the samples' names."""
+
+    def __init__(self, source: Table, workers: Workers) -> None:
+        self.name, self.style, self.empty, self.table = source.name, source.style, False, self
+        self.is_sheet = source.is_sheet
+        self._source, self._workers = source, workers
+        if source.kinds.numeric[0] and not is_id_name(source.columns[0]):
+            self.doubtful_corner = source.columns[0]
+        self._samples = _sample_columns(source)
+        self._ids = pa.array([source.columns[index] for index in self._samples], pa.binary())
+        self.length, self.left_out = len(self._samples), Counter()
+        self._expected: Transforms | None = None
+        self._converted: Numbers | None = None
+
+    def expect_all(self, transforms: Transforms) -> None:
+        """Said before the columns are asked for, it saves the second pass."""
+        # Which extreme a cell gives is not known until the features have been named.
+        if transforms.multi != "extreme":
+            self._expected = transforms
+
+    @cached_property
+    def _survey(self) -> Survey:
+        found, self._converted = survey(self._source, self._samples, self._expected, self._workers)
+        return found
+
+    @property
+    def columns(self) -> list[str]:  # type: ignore[override]
+        return self._survey.columns
+
+    @property
+    def kinds(self) -> Kinds:  # type: ignore[override]
+        return self._survey.kinds
+
+    def chunks(self, wanted: Sequence[int]) -> list[Callable[[], Chunk]]:
+        # A list of one is run on the calling thread, which leaves every worker for `numbers`.
+        return [lambda: self]
+
+    def _locate(self, column: int) -> tuple[Chunk, int]:
+        part = int(self._survey.first_columns.searchsorted(column, "right")) - 1
+        return self._survey.parts[part](), int(column - self._survey.first_columns[part])
+
+    def cells(self, column: int, rows: Array | None = None) -> pa.Array:
+        if column == 0:
+            return self._ids if rows is None else self._ids.take(rows)
+        chunk, row = self._locate(column)
+        samples = self._samples if rows is None else self._samples[rows]
+        cells = [as_bytes(chunk.cells(sample, np.array([row]))) for sample in samples.tolist()]
+        return pa.concat_arrays([pa.array([], pa.binary()), *cells])
+
+    def place(self, row: int, column: int) -> str:
+        if column == 0:
+            return f"{self.name}, the header"
+        chunk, feature = self._locate(column)
+        return f'{chunk.place(feature, self._samples[row])}, row "{self.columns[column]}"'
+
+    def verbatim(self, rows: Array | None) -> list[pa.Array]:
+        return [self.cells(0, rows)]
+
+    def numbers(self, columns: Array, rows: Array | None, how: Conversion = PLAIN) -> Numbers:
+        if (columns == 0).any():
+            raise DataError(
+                f'{self.name}: "{ID_COLUMN}" holds the names of the samples, not scores.'
+            )
+        if self._converted and how.transforms == self._expected and len(columns) > 1:
+            # It is given away, so that it can be freed.
+            converted, self._converted = self._converted, None
+            return converted.rearranged(lambda cells: _chosen(cells, columns - 1, rows).T)
+        return self._second_pass(columns, rows, how)
+
+    def _second_pass(self, columns: Array, rows: Array | None, how: Conversion) -> Numbers:
+        samples = self._samples if rows is None else self._samples[rows]
+        check_fits(len(samples) * len(columns) * 8, f"The matrix in {self.name}")
+        order = np.argsort(columns, kind="stable")
+        edges = columns[order].searchsorted(self._survey.first_columns)
+        lower = np.broadcast_to(False if how.lower is None else how.lower, len(columns))
+        values, errors = np.empty((len(samples), len(columns)), order="F"), None
+
+        def convert(part: int) -> tuple[Array, Array | None]:
+            here = order[edges[part] : edges[part + 1]]
+            features = columns[here] - self._survey.first_columns[part]
+            turned = Conversion(how.transforms, lower[here, None])
+            found = self._survey.parts[part]().numbers(samples, features, turned)
+            values.T[here] = found.values
+            return here, found.errors
+
+        for here, found in self._workers.map(convert, np.flatnonzero(np.diff(edges)).tolist()):
+            if found is not None:
+                errors = np.zeros(values.shape, np.uint8) if errors is None else errors
+                errors[:, here] = found.T
+        return Numbers(values, errors)
+
+
+def _chosen(cells: Array, features: Array, samples: Array | None) -> Array:
+    if samples is not None:
+        return np.asarray(cells[np.ix_(features, samples)])
+    is_range = (np.diff(features) == 1).all()
+    return cells[features[0] : features[-1] + 1] if is_range else cells[features]

@@ -1,0 +1,1 @@
+"""Choosing the columns, extracting batches, and counting what was left out."""

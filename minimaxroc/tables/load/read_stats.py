@@ -1,0 +1,99 @@
+"""The running account of a read: what was left out and why, and which columns are really scores."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+import numpy as np
+
+from minimaxroc.errors import DataError
+from minimaxroc.feedback import counted, listed, notify
+from minimaxroc.options.inputs import MAX_TOTAL
+from minimaxroc.results import Array
+from minimaxroc.tables.core.numbers import ParseError
+from minimaxroc.tables.load.column_plan import ColumnPlan
+from minimaxroc.tables.load.extraction import Extract, Extractor
+
+
+class ReadStats:
+    def __init__(self, plan: ColumnPlan, refuse_missing: bool) -> None:
+        self._plan, self._refuse_missing = plan, refuse_missing
+        self.label_counts: Counter[str] = Counter()
+        self.left_out: Counter[str] = Counter()
+        self.rows, self._total_count = 0, 0.0
+        self.missing, self.words = np.zeros((2, len(plan.names)), np.int64)
+        self._malformed = np.zeros(len(plan.names), np.int64)
+        self._gap_prints = np.zeros(len(plan.names), np.uint64)
+        self._cell_errors: dict[int, DataError] = {}
+
+    def add(self, extract: Extract, extractor: Extractor) -> None:
+        self.label_counts += extract.label_counts
+        self.left_out += extract.left_out
+        if extract.errors is not None or extract.has_gaps:
+            self._add_gaps(extract, extractor)
+        self.rows += len(extract.positive)
+        if extract.counts is not None and extract.counts.dtype.kind == "i":
+            self._total_count += extract.counts.sum(dtype=np.float64)
+            if self._total_count > MAX_TOTAL:
+                raise DataError("the counts add up to more than the limit of 10^15.")
+
+    def _add_gaps(self, extract: Extract, extractor: Extractor) -> None:
+        gaps = np.isnan(extract.scores)
+        self.missing += np.count_nonzero(gaps, axis=0)
+        if gaps.shape[1] > 1:
+            rows = np.flatnonzero(gaps.any(axis=1))
+            marks = _scrambled(rows + self.rows)
+            for first in range(0, len(rows), step := max(1, (1 << 20) // gaps.shape[1])):
+                part = slice(first, first + step)
+                self._gap_prints += marks[part] @ gaps[rows[part]]
+        faults = gaps if self._refuse_missing else np.zeros_like(gaps)
+        if extract.errors is not None:
+            faults = faults | (extract.errors > 0)
+            self.words += np.count_nonzero(extract.errors == ParseError.WORD, axis=0)
+            self._malformed += np.count_nonzero(extract.errors > ParseError.WORD, axis=0)
+        faulty = np.flatnonzero(faults.any(axis=0))
+        firsts = faults[:, faulty].argmax(axis=0)
+        has_numbers = ~gaps[:, faulty].all(axis=0)
+        # A few complaints are enough: only the first about a true score is ever shown.
+        room = 1000 - len(self._cell_errors)
+        for index in np.lexsort((firsts, ~has_numbers, self._plan.optional[faulty])).tolist():
+            score = int(faulty[index])
+            if not self._plan.optional[score]:
+                raise extractor.cell_error(extract, firsts[index], score)
+            if score not in self._cell_errors and (room := room - 1) >= 0:
+                self._cell_errors[score] = extractor.cell_error(extract, firsts[index], score)
+
+    def true_scores(self, *, keep_empty: bool) -> Array:
+        """Marks the selected columns that are not text. A bad cell in one of them is an error."""
+        numbers = self.rows - self.missing + self._malformed
+        is_text = (self.words > numbers) | ((numbers == 0) & (not keep_empty))
+        kept = ~(is_text & self._plan.optional)
+        for score, cell_error in self._cell_errors.items():
+            if kept[score]:
+                raise DataError(f"{cell_error} If the column is not a score, leave it out with -x.")
+        faults = self.words + self._malformed + self.missing * self._refuse_missing
+        if (kept & (faults > 0)).any():
+            name = self._plan.names[(kept & (faults > 0)).argmax()]
+            raise DataError(
+                f'column "{name}" has cells that are not numbers; choose it with -s to see them.'
+            )
+        skipped = self._plan.skipped + [self._plan.names[i] for i in np.flatnonzero(~kept)]
+        if skipped:
+            notify(f"skipped as IDs, text or empty: {listed(skipped, 30)}.")
+        return np.asarray(kept)
+
+    def gap_patterns(self) -> Array:
+        """Equal for scores that are missing on the same rows."""
+        return np.asarray(np.unique(self._gap_prints, return_inverse=True)[1])
+
+
+def _scrambled(rows: Array) -> Array:
+    words = (rows + 1).astype(np.uint64)
+    for _ in range(3):
+        words *= np.uint64(0xBF58476D1CE4E5B9)
+        words ^= words >> np.uint64(31)
+    return words
+
+
+def describe_left_out(left_out: Mapping[str, int]) -> list[str]:
+    ranked = sorted(left_out.items(), key=lambda item: (-item[1], item[0]))
+    return [f"{counted(rows, 'row')} {reason}" for reason, rows in ranked if rows]

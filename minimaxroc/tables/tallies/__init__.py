@@ -1,0 +1,1 @@
+"""The tally file, and merging several."""

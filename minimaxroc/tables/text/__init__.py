@@ -1,0 +1,1 @@
+"""From bytes to rows: streams, fields, the separator, the header and the layout."""

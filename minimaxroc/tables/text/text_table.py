@@ -1,0 +1,170 @@
+"""Delimited and space-aligned text as a table."""
+
+import re
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from functools import partial
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from minimaxroc.errors import DataError
+from minimaxroc.feedback import counted, notify
+from minimaxroc.options.inputs import TableOptions
+from minimaxroc.tables.core.numbers import NumberStyle
+from minimaxroc.tables.core.table import Chunk, Table
+from minimaxroc.tables.dialects import known_layouts
+from minimaxroc.tables.text.layout import detect
+from minimaxroc.tables.text.separator import Head, Hints
+from minimaxroc.tables.text.streams import Block, ByteStream, blocks
+from minimaxroc.tables.text.text_chunk import SPREADSHEET_ERROR, TextChunk
+
+HEAD_LINES = 200
+LEAST_HEAD_LINES = 12
+HEAD_BYTES = 1 << 18
+COMMENTS_KEPT = 3
+
+_COMMENT = re.compile(rf"(?!{SPREADSHEET_ERROR}(?:[\s,;|]|$))[#!]".encode())
+_FILLED_LINE = re.compile(rb"^[^\S\n]*+\S[^\n]*", re.MULTILINE)
+
+
+class _Line(NamedTuple):
+    """`offset` is within its block."""
+
+    text: bytes
+    number: int
+    offset: int
+
+
+class TextTable(Table):
+    def __init__(
+        self, stream: ByteStream, options: TableOptions, hints: Hints, cleanup: ExitStack
+    ) -> None:
+        self.name, self._file, self._cleanup = stream.name, stream.source, cleanup
+        start = stream.read(4096).removeprefix(b"\xef\xbb\xbf")
+        stream.unread(start)
+        if start.count(0) * 8 > len(start):
+            raise DataError(
+                f"{self.name} is not UTF-8 text, nor a format that can be read. "
+                "If it is UTF-16 (Excel's Unicode text), add --encoding utf-16."
+            )
+        gct = known_layouts.gct_shape(start)
+        self._declared_rows = gct.rows if gct else None
+        self.declared_samples = gct.samples if gct else None
+        self._blocks = blocks(stream)
+        self._read: list[Block] = []
+        head, lines, marked = self._head(max(options.skip, 2 if gct else 0))
+        self.layout = detect(head, options, hints, known_layouts.hmmer_columns(start))
+        self.columns, self.kinds = self.layout.columns, self.layout.kinds
+        self.style = NumberStyle(self.layout.decimal, options.decimal is not None, options.na)
+        self.empty = self.layout.data_line >= len(head.lines)
+        self.blank = not start.strip()
+        if self.layout.title_lines:
+            notify(
+                f"{self.name}: skipped {counted(self.layout.title_lines, 'line')} above the table."
+            )
+        if not self.empty:
+            # Rows that are commented out just under the header are to be counted like any other.
+            first, above = lines[self.layout.data_line], lines[self.layout.data_line - 1]
+            between = [line for line in marked if above.number < line.number < first.number]
+            self._start_at(between[0] if between else first)
+
+    def _lines(self) -> Iterator[_Line]:
+        """Those that are not blank."""
+        for block in self._blocks:
+            self._read.append(block)
+            offset, number = 0, block.line
+            if block.data.isspace():
+                self._read.pop()
+                continue
+            for found in _FILLED_LINE.finditer(block.data, 0, block.length):
+                number += block.data.count(b"\n", offset, found.start())
+                offset = found.start()
+                yield _Line(found[0], number, offset)
+
+    def _head(self, skip: int) -> tuple[Head, list[_Line], list[_Line]]:
+        """Also where its lines are, and the comments among them."""
+        lines: list[_Line] = []
+        marked: list[_Line] = []
+        comments: deque[bytes] = deque(maxlen=COMMENTS_KEPT)
+        size = 0
+        for line in self._lines():
+            if not lines:
+                del self._read[:-1]
+            if line.number <= skip:
+                continue
+            if not _COMMENT.match(line.text):
+                lines.append(line)
+                size += len(line.text)
+                if _is_enough(len(lines), size):
+                    break
+            elif not lines:
+                comments.append(line.text)
+            elif len(marked) < HEAD_LINES:
+                marked.append(line)
+        # Under a lone header, rows that all start with # are data: IDs like #1 and #2.
+        are_data = len(lines) == 1 and len(marked) > 1 and _alike(lines[0], marked)
+        if are_data:
+            lines += marked
+        head = Head(self.name, [line.text for line in lines], list(comments), not are_data)
+        return head, lines, marked
+
+    def _start_at(self, line: _Line) -> None:
+        first = max(index for index, block in enumerate(self._read) if block.line <= line.number)
+        block = self._read[first]
+        rest = block.data[line.offset : block.length]
+        self._read[: first + 1] = [
+            Block(rest, len(rest), line.number, block.last, block.unterminated)
+        ]
+
+    def _data_blocks(self) -> Iterator[Block]:
+        read, self._read = self._read, []
+        lines = 0
+        for block in chain(read, self._blocks) if not self.empty else ():
+            if self._declared_rows is not None:
+                lines += block.data.count(b"\n", 0, block.length)
+            yield block
+        if lines < (self._declared_rows or 0):
+            raise DataError(
+                f"{self.name} is truncated: it declares {self._declared_rows:,} rows "
+                f"and has {lines:,}."
+            )
+
+    def chunks(self, wanted: Sequence[int]) -> Iterator[Callable[[], Chunk]]:
+        return (partial(TextChunk, self, self.layout, block) for block in self._data_blocks())
+
+    def lasting_chunks(self) -> Iterable[Callable[[], Chunk]]:
+        from minimaxroc.tables.core.spill import DiskColumn, SpillFile
+
+        spill = self._cleanup.enter_context(SpillFile())
+
+        def stored(block: Block) -> Callable[[], Chunk]:
+            if block.offset is None:
+                data = spill.put(np.frombuffer(block.data, np.uint8, block.length))
+            else:
+                data = DiskColumn(self._file, block.offset, block.length, np.dtype(np.uint8))
+            return partial(load, block._replace(data=b""), data.read)
+
+        def load(emptied: Block, read: Callable[[int, int], bytes]) -> Chunk:
+            data = read(0, emptied.length)
+            if len(data) < emptied.length or not data.endswith(b"\n"):
+                raise DataError(f"{self.name} changed while it was being read.")
+            return TextChunk(self, self.layout, emptied._replace(data=data))
+
+        return map(stored, self._data_blocks())
+
+
+def _is_enough(lines: int, size: int) -> bool:
+    """The longer the lines, the fewer make a head."""
+    if size > 16 * HEAD_BYTES:
+        return lines > 2
+    return lines >= (HEAD_LINES if size < HEAD_BYTES else LEAST_HEAD_LINES)
+
+
+def _alike(header: _Line, rows: list[_Line]) -> bool:
+    return any(
+        all(row.text.count(separator) == header.text.count(separator) > 0 for row in rows)
+        for separator in b"\t,;"
+    )

@@ -1,0 +1,1 @@
+"""Result tables, their formats and their destinations."""
