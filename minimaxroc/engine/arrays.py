@@ -5,7 +5,6 @@ import numpy as np
 from minimaxroc.parallel import Workers
 from minimaxroc.results import Array
 
-MOST_TAGGED_KEYS = 4000
 LEAST_HALVED = 1 << 18
 
 
@@ -84,19 +83,8 @@ def sort_in_place(columns: list[Array], workers: Workers) -> None:
 
 def sort_rows(keys: Array) -> tuple[Array, Array]:
     """Each row's argsort, and the sorted rows, where a row is a few sorted runs."""
-    offsets, width = np.arange(len(keys))[:, None] * keys.shape[1], keys.shape[1]
-    if width <= MOST_TAGGED_KEYS and keys.dtype == np.float64 and np.isfinite(keys).all():
-        # On short rows a sort is far faster than an argsort, so each key carries its place in
-        # its last bits. That misplaces only keys that nearly tie, which the check catches.
-        tag = (1 << width.bit_length()) - 1
-        order = keys.view(np.int64) & ~tag
-        order |= np.arange(width)
-        order.view(np.float64).sort(axis=1)
-        order &= tag
-        ordered = keys.take(order + offsets)
-        if (ordered[:, 1:] >= ordered[:, :-1]).all():
-            return order, ordered
     order = keys.argsort(axis=1, kind="stable")
+    offsets = np.arange(len(keys))[:, None] * keys.shape[1]
     return order, keys.take(order + offsets if len(keys) > 1 else order)
 
 

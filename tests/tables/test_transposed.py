@@ -1,13 +1,10 @@
 from pathlib import Path
-from unittest import mock
 
-import numpy as np
 import pandas as pd
 import pytest
 
 from minimaxroc.tables.core.spill import SpillFile
 from minimaxroc.tables.formats.transposed import TransposedTable
-from minimaxroc.tables.text import text_table as text
 from tests.tables.reading import read, refusal
 
 BODY = "g1\t1\t2\t3\ng2\t4\tNA\t6\n"
@@ -61,53 +58,6 @@ def test_matrices_are_stacked_by_feature():
 def test_a_matrix_without_names_does_not_lose_its_first_sample():
     frame = pd.DataFrame({"A": [1.5, 4], "B": [2, 5], "C": [3, 6]})
     assert '"A" is a sample' in refusal(frame, labels=SHEET, **OPTIONS)
-
-
-def counted_loads(monkeypatch):
-    loads = mock.Mock(wraps=text.TextChunk)
-    monkeypatch.setattr(text, "TextChunk", loads)
-    return lambda name: sum(call.args[0].name == name for call in loads.call_args_list)
-
-
-@pytest.mark.parametrize(
-    ("options", "passes"),
-    [
-        ({"all": True}, 1),
-        ({"all": True, "log10": True}, 1),
-        ({"score": ["g1", "g2"]}, 2),
-        ({"all": True, "multi": "extreme"}, 2),
-        ({"all": True, "labels": "sample,label\nA,1\nB,0\nX,1\nY,0\n"}, 2),
-    ],
-    ids=["all", "transformed", "some features", "direction needed", "few samples"],
-)
-def test_a_whole_matrix_is_parsed_once(options, passes, folder, monkeypatch):
-    Path("m.tsv").write_text("gene\tA\tB\tC\n" + BODY)
-    loads = counted_loads(monkeypatch)
-    read(Path("m.tsv"), transpose=True, **{"labels": SHEET} | options)
-    assert loads("m.tsv") == passes
-
-
-@pytest.mark.parametrize("seed", range(30))
-def test_one_pass_finds_what_two_do(seed, monkeypatch):
-    random = np.random.default_rng(seed)
-    cells = random.choice(["1", "2.5", "-3", "1e3", "NA", "inf", "0"], (20, 12)).astype(object)
-    cells[:, 0] = "7"
-    if seed % 2:
-        cells[random.integers(20)] = "text"
-    lines = [["gene", *(f"s{n}" for n in range(12))]]
-    lines += [[f"g{n}", *row] for n, row in enumerate(cells)]
-    matrix = "".join("\t".join(line) + "\n" for line in lines)
-    options = OPTIONS | {
-        "labels": "sample,label\n" + "".join(f"s{n},{n % 2}\n" for n in range(12 - seed % 3)),
-        "exclude": ["g0", "g19", "g7"][: seed % 4],
-        "abs": seed % 5 == 0,
-        "block_bytes": int(random.choice([8, 200, 1 << 20])),
-        "threads": 2,
-    }
-    once = read(matrix, **options)
-    monkeypatch.setattr(TransposedTable, "expect_all", lambda *_: None)
-    assert once == read(matrix, **options)
-    assert len(once.rows) == 12 - seed % 3
 
 
 def long_matrix(path, ending="\n", start=""):

@@ -1,12 +1,13 @@
 """A matrix with features in rows and samples in columns, seen the other way round.
 
-Unless all of it is wanted, the file is passed over twice, first for the features' names, so that
-only the numbers that are needed are ever held.
+The file is passed over twice, first for the features' names, so that only the numbers that are
+needed are ever held.
 """
 
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -14,13 +15,46 @@ import pyarrow as pa
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import listed, notify
 from minimaxroc.parallel import Workers
-from minimaxroc.results import Array, Transforms
-from minimaxroc.tables.core.cells import as_bytes
+from minimaxroc.results import Array
+from minimaxroc.tables.core.cells import as_bytes, decoded
 from minimaxroc.tables.core.columns import is_id_name
 from minimaxroc.tables.core.memory import check_fits
-from minimaxroc.tables.core.numbers import Numbers
-from minimaxroc.tables.core.table import PLAIN, Chunk, Conversion, Kinds, Table
-from minimaxroc.tables.formats.survey import ID_COLUMN, Survey, survey
+from minimaxroc.tables.core.numbers import Numbers, ParseError
+from minimaxroc.tables.core.table import PLAIN, Chunk, Conversion, Kinds, Table, check_width
+
+ID_COLUMN = "sample"
+SAMPLED_COLUMNS = 8
+
+
+class _Features(NamedTuple):
+    """What the first pass finds. Part i can be loaded again, and starts at `first_columns[i]`."""
+
+    columns: list[str]
+    kinds: Kinds
+    parts: list[Callable[[], Chunk]]
+    first_columns: Array
+
+
+def _find_features(source: Table, samples: Array, workers: Workers) -> _Features:
+    def look(load: Callable[[], Chunk]) -> tuple[Callable[[], Chunk], list[str], Array, list[str]]:
+        chunk = load()
+        values, errors = chunk.numbers(samples[:SAMPLED_COLUMNS], None)
+        errors = np.zeros(values.shape) if errors is None else errors
+        words = errors == ParseError.WORD
+        numbers = (~np.isnan(values) | (errors > 0)) & ~words
+        kinds = np.stack([numbers.sum(1), words.sum(1)])
+        return load, decoded(chunk.cells(0)), kinds, list(+chunk.left_out)
+
+    columns, first_columns, parts, kinds = [ID_COLUMN], [1], [], [np.array([[0], [len(samples)]])]
+    for load, names, own_kinds, left_out in workers.map(look, source.lasting_chunks()):
+        parts.append(load)
+        columns += names
+        check_width(f"{source.name}, transposed,", len(columns))
+        first_columns.append(len(columns))
+        kinds.append(own_kinds)
+        if left_out:
+            notify(f"{source.name}: left out features: {listed(left_out)}.")
+    return _Features(columns, Kinds(*np.concatenate(kinds, axis=1)), parts, np.array(first_columns))
 
 
 def _sample_columns(source: Table) -> Array:
@@ -47,35 +81,26 @@ class TransposedTable(Table, Chunk):
         self._samples = _sample_columns(source)
         self._ids = pa.array([source.columns[index] for index in self._samples], pa.binary())
         self.length, self.left_out = len(self._samples), Counter()
-        self._expected: Transforms | None = None
-        self._converted: Numbers | None = None
-
-    def expect_all(self, transforms: Transforms) -> None:
-        """Said before the columns are asked for, it saves the second pass."""
-        # Which extreme a cell gives is not known until the features have been named.
-        if transforms.multi != "extreme":
-            self._expected = transforms
 
     @cached_property
-    def _survey(self) -> Survey:
-        found, self._converted = survey(self._source, self._samples, self._expected, self._workers)
-        return found
+    def _features(self) -> _Features:
+        return _find_features(self._source, self._samples, self._workers)
 
     @property
     def columns(self) -> list[str]:  # type: ignore[override]
-        return self._survey.columns
+        return self._features.columns
 
     @property
     def kinds(self) -> Kinds:  # type: ignore[override]
-        return self._survey.kinds
+        return self._features.kinds
 
     def chunks(self, wanted: Sequence[int]) -> list[Callable[[], Chunk]]:
         # A list of one is run on the calling thread, which leaves every worker for `numbers`.
         return [lambda: self]
 
     def _locate(self, column: int) -> tuple[Chunk, int]:
-        part = int(self._survey.first_columns.searchsorted(column, "right")) - 1
-        return self._survey.parts[part](), int(column - self._survey.first_columns[part])
+        part = int(self._features.first_columns.searchsorted(column, "right")) - 1
+        return self._features.parts[part](), int(column - self._features.first_columns[part])
 
     def cells(self, column: int, rows: Array | None = None) -> pa.Array:
         if column == 0:
@@ -99,25 +124,18 @@ class TransposedTable(Table, Chunk):
             raise DataError(
                 f'{self.name}: "{ID_COLUMN}" holds the names of the samples, not scores.'
             )
-        if self._converted and how.transforms == self._expected and len(columns) > 1:
-            # It is given away, so that it can be freed.
-            converted, self._converted = self._converted, None
-            return converted.rearranged(lambda cells: _chosen(cells, columns - 1, rows).T)
-        return self._second_pass(columns, rows, how)
-
-    def _second_pass(self, columns: Array, rows: Array | None, how: Conversion) -> Numbers:
         samples = self._samples if rows is None else self._samples[rows]
         check_fits(len(samples) * len(columns) * 8, f"The matrix in {self.name}")
         order = np.argsort(columns, kind="stable")
-        edges = columns[order].searchsorted(self._survey.first_columns)
+        edges = columns[order].searchsorted(self._features.first_columns)
         lower = np.broadcast_to(False if how.lower is None else how.lower, len(columns))
         values, errors = np.empty((len(samples), len(columns)), order="F"), None
 
         def convert(part: int) -> tuple[Array, Array | None]:
             here = order[edges[part] : edges[part + 1]]
-            features = columns[here] - self._survey.first_columns[part]
+            features = columns[here] - self._features.first_columns[part]
             turned = Conversion(how.transforms, lower[here, None])
-            found = self._survey.parts[part]().numbers(samples, features, turned)
+            found = self._features.parts[part]().numbers(samples, features, turned)
             values.T[here] = found.values
             return here, found.errors
 
@@ -126,10 +144,3 @@ class TransposedTable(Table, Chunk):
                 errors = np.zeros(values.shape, np.uint8) if errors is None else errors
                 errors[:, here] = found.T
         return Numbers(values, errors)
-
-
-def _chosen(cells: Array, features: Array, samples: Array | None) -> Array:
-    if samples is not None:
-        return np.asarray(cells[np.ix_(features, samples)])
-    is_range = (np.diff(features) == 1).all()
-    return cells[features[0] : features[-1] + 1] if is_range else cells[features]

@@ -16,13 +16,10 @@ from minimaxroc.tables.core.columns import Columns
 from minimaxroc.tables.core.keys import coded_key, composite
 from minimaxroc.tables.core.numbers import ParseError
 from minimaxroc.tables.core.table import Chunk, Conversion, Table
-from minimaxroc.tables.formats.transposed import TransposedTable
 from minimaxroc.tables.load.column_plan import ColumnRequest
 from minimaxroc.tables.truth.label_column import EXCLUDED, FILTERED, LabelColumn, RowClasses
 from minimaxroc.tables.truth.sample_sheet import SampleSheet, id_columns, is_no_id, show_id
 from minimaxroc.tables.truth.where import rows_matching
-
-MOST_SAMPLES = 0.75
 
 
 @dataclass(frozen=True)
@@ -57,8 +54,6 @@ class Extractor:
     ) -> None:
         self.table, self._options, self._needs = table, options, needs
         self._sheet, self._side = sheet, side
-        if isinstance(table, TransposedTable) and self._takes_most_of(table):
-            table.expect_all(Transforms.of(options))
         self.columns = columns = Columns(table.name, table.columns)
         self._ids = self._id_columns()
         self.label: LabelColumn | None = None
@@ -77,11 +72,6 @@ class Extractor:
         self.add_keys(needs.keys)
         self.scores = np.empty(0, np.int64)
         self._conversion = Conversion()
-
-    def _takes_most_of(self, matrix: TransposedTable) -> bool:
-        if self._options.where or not self._needs.every_column(self._options):
-            return False
-        return self._sheet is None or self._sheet.share_classed(matrix.cells(0)) >= MOST_SAMPLES
 
     def _id_columns(self) -> list[int]:
         asked = self._options.id

@@ -47,10 +47,6 @@ class SampleSheet:
     maybe_headers: Sequence[int] = ()
     occurring: Set[Condition] = frozenset()
 
-    def share_classed(self, ids: pa.Array) -> float:
-        members = self.ids.find(composite([ids]))
-        return np.count_nonzero(self.row_classes.classes()[members[members >= 0]] >= 0) / len(ids)
-
     def example(self) -> str:
         return show_id(self.ids.keys, min(1, len(self.ids) - 1))
 
