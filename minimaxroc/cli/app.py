@@ -1,27 +1,21 @@
-"""The one adapter from the declared options to typer."""
+"""The one adapter to typer, for help, completion and the wording of usage errors."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import Field
 from inspect import Parameter, Signature
-from typing import Any, NamedTuple
+from typing import Any
 
 import typer
 from typer.core import TyperCommand, TyperGroup
 
 from minimaxroc import __version__
 from minimaxroc.cli import help
-from minimaxroc.cli.command import NAMES, Command, load
+from minimaxroc.cli.command import NAMES, Command, Request, load
 from minimaxroc.errors import UsageError
 from minimaxroc.options.declare import declaration, flag
 
 # Typer exports only this subclass of its parser's error.
 _ParserError: Any = typer.BadParameter.__base__
-
-
-class Request(NamedTuple):
-    command: Command
-    files: list[str]
-    given: dict[str, Any]
 
 
 def parse(arguments: Sequence[str]) -> Request | int:

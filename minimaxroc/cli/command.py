@@ -1,7 +1,7 @@
 """What a command is: its words, its options and the analysis behind it."""
 
 from dataclasses import dataclass
-from importlib import import_module
+from typing import Any, NamedTuple
 
 from minimaxroc.options.declare import Options
 from minimaxroc.options.inputs import TableOptions
@@ -27,11 +27,32 @@ class Command:
     # Options that are taken only to say why they cannot work, and are not advertised.
     refused: tuple[str, ...] = ()
 
-    @property
-    def module(self) -> str:
-        return self.name.replace("-", "_")
+
+class Request(NamedTuple):
+    """A parsed command line. Each option has every value that it was given, as text."""
+
+    command: Command
+    files: list[str]
+    given: dict[str, Any]
 
 
 def load(name: str) -> Command:
-    command: Command = import_module(f"minimaxroc.cli.{name.replace('-', '_')}").COMMAND
-    return command
+    """Imported on demand, so that a run declares only its own options."""
+    match name:
+        case "threshold":
+            from minimaxroc.cli.threshold import COMMAND
+        case "roc":
+            from minimaxroc.cli.roc import COMMAND
+        case "auc":
+            from minimaxroc.cli.auc import COMMAND
+        case "compare":
+            from minimaxroc.cli.compare import COMMAND
+        case "gas-select":
+            from minimaxroc.cli.gas_select import COMMAND
+        case "apply":
+            from minimaxroc.cli.apply import COMMAND
+        case "report":
+            from minimaxroc.cli.report import COMMAND
+        case "tally":
+            from minimaxroc.cli.tally import COMMAND
+    return COMMAND

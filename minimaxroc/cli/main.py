@@ -5,10 +5,13 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from minimaxroc import __version__
 from minimaxroc.errors import MinimaxrocError
+
+if TYPE_CHECKING:
+    from minimaxroc.cli.command import Request
 
 PIPE_CLOSED = 128 + signal.SIGPIPE
 
@@ -60,9 +63,13 @@ def _dispatch(arguments: Sequence[str], own_process: bool) -> int:
     if list(arguments) == ["--version"]:
         print(__version__, flush=True)
         return 0
-    from minimaxroc.cli.app import parse
+    from minimaxroc.cli.arguments import ordinary_request
 
-    request = parse(arguments or ["--help"])
+    request: Request | int | None = ordinary_request(arguments)
+    if request is None:
+        from minimaxroc.cli.app import parse
+
+        request = parse(arguments or ["--help"])
     if isinstance(request, int):
         return request if arguments else 2
     from minimaxroc.cli.execution import execute

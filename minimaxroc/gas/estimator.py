@@ -9,12 +9,11 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
-from threadpoolctl import threadpool_limits
 
 from minimaxroc.engine.resampling import RandomKey
 from minimaxroc.gas.design import Features
 from minimaxroc.gas.folds import Samples
-from minimaxroc.gas.problem import LocalPool, Problem
+from minimaxroc.gas.problem import LocalPool, Problem, fitting
 from minimaxroc.gas.selection import select
 from minimaxroc.options.gas import DEFAULT_FEATURES, SearchOptions
 from minimaxroc.parallel import thread_workers
@@ -74,7 +73,7 @@ class GasClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):  # type: ign
             raise ValueError("y has one class, and two are needed.")
         problem = Problem(Features(np.ascontiguousarray(X.T), np.arange(X.shape[1] + 1)), options)
         samples = Samples.of(codes == 1, None if groups is None else np.asarray(groups, str))
-        with threadpool_limits(1, "blas"), thread_workers(self.threads) as workers:
+        with fitting(), thread_workers(self.threads) as workers:
             selection = select(LocalPool(problem, workers), samples, RandomKey((options.seed,)))
         self.panel_, self.stop_ = selection.panel(), selection.outcome.stop
         self.selected_, self.threshold_ = (

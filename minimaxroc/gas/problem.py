@@ -1,17 +1,20 @@
 """A selection problem, and the places where its many searches can run."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, Protocol, TypeVar
+
+from threadpoolctl import threadpool_limits
 
 from minimaxroc.engine.resampling import RandomKey
 from minimaxroc.gas.design import Features
 from minimaxroc.gas.folds import Samples
-from minimaxroc.gas.logistic import Logistic
-from minimaxroc.gas.model import Model
+from minimaxroc.gas.models import kind_of
 from minimaxroc.gas.objectives import OBJECTIVES
 from minimaxroc.gas.ranker import CandidateRanker
-from minimaxroc.options.gas import DEFAULT_FEATURES, STABLE_RIDGE, SearchOptions
+from minimaxroc.options.gas import DEFAULT_FEATURES, SearchOptions
 from minimaxroc.parallel import SERIAL, Workers
 
 Task = TypeVar("Task")
@@ -19,6 +22,14 @@ Answer = TypeVar("Answer")
 
 # A search of fewer cells than this has too few blocks to share among threads.
 LEAST_SHARED_CELLS = 1 << 21
+
+
+@contextmanager
+def fitting() -> Iterator[None]:
+    """Around a whole search: our own threads share the cores, and an SVM may stop unconverged."""
+    with threadpool_limits(1, "blas"), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Solver terminated early")
+        yield
 
 
 @dataclass(frozen=True)
@@ -31,26 +42,15 @@ class Problem:
         asked = self.options.max_features
         return DEFAULT_FEATURES if asked == "auto" else int(asked)
 
-    def model(self) -> Model:
-        options = self.options
-        if options.model == "logistic":
-            usual = STABLE_RIDGE if options.stable else 1.0
-            return Logistic(usual if options.ridge is None else options.ridge)
-        if options.model == "svm":
-            from minimaxroc.gas.kernels import Kernel
-            from minimaxroc.gas.svm import Svm
-
-            return Svm(
-                Kernel(options.kernel or "linear", options.gamma, options.degree), options.cost
-            )
-        from minimaxroc.gas.sklearn_model import SklearnModel
-
-        return SklearnModel(options.model, options.seed)
-
     def ranker(self, samples: Samples, random_key: RandomKey, workers: Workers) -> CandidateRanker:
         features = replace(self.features, trimmed=bool(self.options.stable))
         return CandidateRanker(
-            features, samples, self.model(), OBJECTIVES[self.options.judged_by], random_key, workers
+            features,
+            samples,
+            kind_of(self.options).build(self.options),
+            OBJECTIVES[self.options.judged_by],
+            random_key,
+            workers,
         )
 
 

@@ -6,9 +6,8 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-
-# SVC spends longer checking its input than libsvm takes to solve it, and holds the GIL meanwhile.
-from sklearn.svm import _libsvm
+from sklearn import config_context
+from sklearn.svm import SVC
 
 from minimaxroc.errors import DataError
 from minimaxroc.gas.kernels import Kernel, KernelPredictor
@@ -21,7 +20,8 @@ MOST_ITERATIONS_A_ROW = 500
 # libsvm keeps the kernel in single precision.
 LARGEST_SIMILARITY = 1e30
 
-_libsvm.set_verbosity_wrap(0)
+# SVC draws a seed that only its probabilities use; by default, from the user's own generator.
+_SEEDS = np.random.RandomState(0)
 
 
 class _Solution(NamedTuple):
@@ -71,7 +71,8 @@ class Svm:
         return np.asarray(self.cost * shortfalls.sum(axis=1))
 
     def _solve(self, base: Array, candidates: Array, positive: Array) -> Iterator[_Solution]:
-        size, labels = len(positive), positive.astype(np.float64)
+        size, labels = len(positive), positive.astype(np.int64)
+        most = MOST_ITERATIONS_A_ROW * size
         with_column = self.kernel.on_top_of(base[:, :size], base)
         for column in candidates:
             similarities = with_column(column[:size], column)
@@ -80,14 +81,11 @@ class Svm:
                 raise DataError(
                     "the kernel's values are too large to fit; lower --degree or --gamma."
                 )
-            support, _, _, weights, intercept, *_ = _libsvm.fit(
-                gram,
-                labels,
-                kernel="precomputed",
-                C=self.cost,
-                max_iter=MOST_ITERATIONS_A_ROW * size,
-            )
+            machine = SVC(kernel="precomputed", C=self.cost, max_iter=most, random_state=_SEEDS)
+            # The checks would take longer than the fit.
+            with config_context(assume_finite=True, skip_parameter_validation=True):
+                support = machine.fit(gram, labels).support_
             vectors = np.vstack([base[:, support], column[support]])
-            # libsvm takes the first class, the negatives, as the positive side.
-            predictor = KernelPredictor(self.kernel, vectors, -weights[0], -float(intercept[0]))
+            weights, intercept = machine.dual_coef_[0], float(machine.intercept_[0])
+            predictor = KernelPredictor(self.kernel, vectors, weights, intercept)
             yield _Solution(predictor, support, similarities)

@@ -81,6 +81,10 @@ class SearchOptions(Options):
     # fmt: on
 
     @property
+    def penalty(self) -> float:
+        return (STABLE_RIDGE if self.stable else 1.0) if self.ridge is None else self.ridge
+
+    @property
     def judged_by(self) -> str:
         """By default the training AUC, unless the model is so supple that it says little."""
         if isinstance(self.model, str):

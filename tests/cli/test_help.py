@@ -1,9 +1,12 @@
+import shlex
 import shutil
 from pathlib import Path
 
 import pytest
 
 from minimaxroc import __version__
+from minimaxroc.cli.app import parse
+from minimaxroc.cli.arguments import ordinary_request
 from minimaxroc.cli.command import NAMES, load
 from minimaxroc.cli.help import option_fields
 from minimaxroc.cli.manual import pages
@@ -75,3 +78,18 @@ def test_the_generated_pages_are_current():
 def test_the_man_pages_are_clean(shell):
     lint = shell(f"mandoc -T lint '{ROOT}'/man/*.1")
     assert (lint.status, lint.out, lint.err) == (0, "", "")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *(line for name in NAMES for line in load(name).examples if not set(line) & set("|>;")),
+        "minimaxroc auc -qsa -s=b x.tsv - --na -999 --na=-1e3 --negative - --all y.tsv",
+        "minimaxroc apply --fields a,b rule.json",
+    ],
+)
+def test_an_ordinary_line_is_read_as_typer_reads_it(line):
+    arguments = shlex.split(line)[1:]
+    ours, theirs = ordinary_request(arguments), parse(arguments)
+    assert ours.files == theirs.files
+    assert ours.given == {name: value for name, value in theirs.given.items() if value}

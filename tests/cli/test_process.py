@@ -106,7 +106,7 @@ def test_a_plain_run_leaves_the_slow_libraries_unloaded(shell):
     run = shell("python -X importtime -m minimaxroc threshold scores.tsv")
     loaded = {line.split()[-1] for line in run.err.splitlines()}
     assert "pyarrow.compute" in loaded
-    assert not loaded & {"pandas.core", "scipy", "sklearn", "matplotlib", "pydantic"}
+    assert not loaded & {"pandas.core", "scipy", "sklearn", "matplotlib", "typer"}
 
 
 class Terminal:

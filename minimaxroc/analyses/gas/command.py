@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from threadpoolctl import threadpool_limits
 
 from minimaxroc.analyses.gas.cohort import Cohort, load_cohort
 from minimaxroc.analyses.gas.files import files
@@ -14,7 +13,7 @@ from minimaxroc.engine.resampling import RandomKey
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import counted, notify, progress
 from minimaxroc.gas.model import LinearPredictor
-from minimaxroc.gas.problem import LocalPool, Pool, Problem
+from minimaxroc.gas.problem import LocalPool, Pool, Problem, fitting
 from minimaxroc.gas.selection import Selection, select
 from minimaxroc.gas.validation import Validation, ValidationPlan, validate
 from minimaxroc.options.gas import GasOptions
@@ -59,7 +58,7 @@ def gas_select(job: Job, options: GasOptions) -> Result:
 def _search(
     pool: Pool, problem: Problem, cohort: Cohort, plan: ValidationPlan, random_key: RandomKey
 ) -> tuple[Selection, Validation | None]:
-    with threadpool_limits(1, "blas"), progress("Selecting", 1 + plan.searches) as advance:
+    with fitting(), progress("Selecting", 1 + plan.searches) as advance:
         steps = count(1)
 
         # The main search is one unit of progress, however many steps it takes.

@@ -6,7 +6,7 @@ import pyarrow as pa
 from minimaxroc import saved
 from minimaxroc.analyses.gas.cohort import Cohort
 from minimaxroc.errors import DataError
-from minimaxroc.gas.logistic import Logistic
+from minimaxroc.gas.models import kind_of
 from minimaxroc.gas.problem import Problem
 from minimaxroc.gas.scoring import saved_predictor
 from minimaxroc.gas.selection import Selection
@@ -16,12 +16,8 @@ from minimaxroc.results import Transforms
 
 
 def method_of(problem: Problem, selection: Selection, validation: Validation | None) -> str:
-    options, model = problem.options, selection.ranker.model
-    if isinstance(model, Logistic):
-        fitted = f"logistic regression (ridge {model.ridge:g})"
-    else:
-        kernel = options.kernel or "linear"
-        fitted = f"a support vector machine ({kernel} kernel, cost {options.cost:g})"
+    options = problem.options
+    fitted = kind_of(options).describe(options)
     if options.stable:
         how = f"the votes of {options.stable} searches on subsamples"
     else:
