@@ -22,7 +22,7 @@ from minimaxroc.options.output import OutputOptions
 from minimaxroc.options.roc import RocOptions
 from minimaxroc.options.threshold import ThresholdOptions
 from minimaxroc.results import unused_name
-from minimaxroc.tables.write.table_writer import with_plain_text
+from minimaxroc.tables import with_plain_text
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -9,8 +9,6 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from minimaxroc.options.inputs import InputOptions
-
 Array = NDArray[Any]
 
 
@@ -45,10 +43,6 @@ class Transforms:
     abs: bool = False
     log10: bool = False
     multi: Literal["extreme", "mean", "first"] | None = None
-
-    @classmethod
-    def of(cls, options: InputOptions) -> "Transforms":
-        return cls(options.abs, options.log10, options.multi)
 
 
 def result_table(columns: Mapping[str, Any]) -> pa.Table:

@@ -7,7 +7,6 @@ import pyarrow as pa
 
 from minimaxroc.analyses.inputs.study import Study, load_study, noted
 from minimaxroc.analyses.job import Job
-from minimaxroc.analyses.measures import named_areas, partial_limits
 from minimaxroc.engine import delong
 from minimaxroc.engine.area_bootstrap import area_intervals
 from minimaxroc.engine.areas import AUC, AVERAGE_PRECISION, Area, mcclish
@@ -30,7 +29,8 @@ def auc(job: Job, options: AucOptions) -> Result:
 def auc_table(study: Study, options: AucOptions) -> pa.Table:
     curves = study.curves
     options.only_with(study.groups, "--by", "min_class", "mean")
-    areas = {"auc": AUC, "average_precision": AVERAGE_PRECISION} | named_areas(options)
+    areas = {"auc": AUC, "average_precision": AVERAGE_PRECISION}
+    areas |= {metric.column: metric.area for metric in options.metrics}
     spreads, *measured = curves.scan(
         delong.measure_spread, *(area.measure for area in areas.values())
     )
@@ -108,7 +108,7 @@ def _other_areas(
     columns = {f"gini{end}": 2 * values[f"auc{end}"] - 1 for end in ends}
     for name in names[1:]:
         columns |= {name + end: values[name + end] for end in ends}
-        if name == "partial_auc" and (limits := partial_limits(options)):
+        if name == "partial_auc" and (limits := options.partial_limits):
             over_tpr = options.partial_tpr is not None
             columns |= {
                 f"{name}_mcclish{end}": mcclish(values[name + end], *limits, over_tpr=over_tpr)
@@ -119,13 +119,13 @@ def _other_areas(
 
 def _means(study: Study, columns: dict[str, Any], segments: Array) -> pa.Table:
     """Each score's plain mean over its groups. The groups' intervals are combined by MOVER."""
-    scores, owners = len(study.scores), segments // study.group_count
+    scores, owners = len(study.scores), study.segments.split(segments)[0]
     groups = np.bincount(owners, minlength=scores)
 
     def summed(values: Array) -> Array:
         return np.bincount(owners, values[segments], scores).astype(values.dtype)
 
-    firsts, means = np.arange(scores) * study.group_count, {}
+    firsts, means = study.segments.at(np.arange(scores), 0), {}
     for name, values in columns.items():
         if name in ("positives", "negatives", "missing"):
             means[name] = summed(values)

@@ -13,10 +13,13 @@ from minimaxroc.options.inputs import TableOptions
 from minimaxroc.options.output import OutputOptions
 from minimaxroc.parallel import Workers, thread_workers
 from minimaxroc.results import Result
-from minimaxroc.tables.formats.opening import STANDARD_INPUT
-from minimaxroc.tables.write.destinations import STANDARD_OUTPUT, Destination, Destinations
-from minimaxroc.tables.write.table_writer import (
+from minimaxroc.tables import (
+    STANDARD_INPUT,
+    STANDARD_OUTPUT,
     TYPED_FORMATS,
+    Destination,
+    Destinations,
+    OutputSpec,
     encoding_of,
     with_fields,
     write_table,
@@ -27,7 +30,7 @@ AnyOptions = TypeVar("AnyOptions", bound=TableOptions)
 
 @dataclass(frozen=True)
 class Job:
-    """`cleanup` closes when the result has been written. `format` is the result table's.
+    """One run of a command. `cleanup` closes once the result, in this `format`, is written.
 
     A `typed` result goes where numbers and text differ: to JSON, Parquet or a DataFrame.
     """
@@ -59,10 +62,11 @@ def run(
         for path in [*options.paths("written"), *([] if main is None else [main])]:
             destinations.reserve(path)
         workers = cleanup.enter_context(thread_workers(options.threads))
+        written = OutputSpec(output.format, output.fields, output.no_output_header)
         destination = None if main is None else destinations[main]
         format = None
         if destination is not None and options.writes_table:
-            format = encoding_of(destination, output).format
+            format = encoding_of(destination, written).format
         typed = returning or format in TYPED_FORMATS
         result = analysis(Job(sources, workers, cleanup, destination, format, typed), options)
         parts = list(result.parts or ()) if returning else result.parts
@@ -70,15 +74,15 @@ def run(
             if isinstance(content, bytes):
                 destinations[path].write(content)
             else:
-                write_table([content], destinations[path], OutputOptions(), workers)
+                write_table([content], destinations[path], OutputSpec(), workers)
         if destination is not None and parts is not None:
             if destination.isatty():
                 # A bar would be drawn over the rows.
                 cleanup.callback(
                     feedback.progress_display.reset, feedback.progress_display.set(None)
                 )
-            output = replace(output, format=result.format or output.format)
-            write_table(_with_progress(parts), destination, output, workers)
+            written = replace(written, format=result.format or output.format)
+            write_table(_with_progress(parts), destination, written, workers)
         if destination is not None:
             destination.flush()
         if result.failure and not returning:

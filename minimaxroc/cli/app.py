@@ -12,7 +12,8 @@ from minimaxroc import __version__
 from minimaxroc.cli import help
 from minimaxroc.cli.command import NAMES, Command, Request, load
 from minimaxroc.errors import UsageError
-from minimaxroc.options.declare import declaration, flag
+from minimaxroc.options.declare import declaration
+from minimaxroc.settings import flag
 
 # Typer exports only this subclass of its parser's error.
 _ParserError: Any = typer.BadParameter.__base__

@@ -6,7 +6,8 @@ from typing import Any
 
 from minimaxroc.cli.command import NAMES, Request, load
 from minimaxroc.cli.help import option_fields
-from minimaxroc.options.declare import declaration, flag
+from minimaxroc.options.declare import declaration
+from minimaxroc.settings import flag
 
 
 def ordinary_request(arguments: Sequence[str]) -> Request | None:

@@ -12,8 +12,8 @@ from minimaxroc import feedback
 from minimaxroc.cli.command import Command
 from minimaxroc.cli.progress import ProgressBars
 from minimaxroc.errors import UsageError
-from minimaxroc.options.declare import flag
 from minimaxroc.options.output import OutputOptions
+from minimaxroc.settings import flag
 
 
 def execute(

@@ -5,7 +5,8 @@ from typing import Any
 
 from minimaxroc.cli.command import Command
 from minimaxroc.options import inputs
-from minimaxroc.options.declare import declaration, flag
+from minimaxroc.options.declare import declaration
+from minimaxroc.settings import flag
 
 Definitions = dict[str, str]
 

@@ -6,12 +6,14 @@ Each is a sum over a curve's steps: a function gives each piece's share, and sha
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from minimaxroc.engine.arrays import ratio, run_starts
 from minimaxroc.engine.cuts import Cuts
 from minimaxroc.results import Array
+from minimaxroc.settings import MAX_TOTAL
 
 
 @dataclass(frozen=True)
@@ -130,3 +132,25 @@ def enrichment_factor(fraction: float) -> Area:
         partial(_found_by_rank, lambda depth: np.minimum(depth, fraction)),
         lambda shares, p, n: ratio(shares * (p + n), fraction * p),
     )
+
+
+class AreaKind(NamedTuple):
+    """A measure that --metric can name. Its parameter, if it has one, lies within `limits`."""
+
+    build: Callable[[float], Area]
+    column: Callable[[float], str] | None = None
+    limits: tuple[float, float] | None = None
+    default: float | None = None
+    highest: float = 1
+
+
+AREAS = {
+    "auc": AreaKind(lambda _: AUC),
+    "average_precision": AreaKind(lambda _: AVERAGE_PRECISION),
+    "interpolated_pr_auc": AreaKind(lambda _: INTERPOLATED_PR_AUC),
+    "roc": AreaKind(roc_n, "roc{:.0f}".format, (1, MAX_TOTAL)),
+    "bedroc": AreaKind(bedroc, "bedroc_{:g}".format, (0.01, 10_000), 20),
+    "enrichment": AreaKind(
+        enrichment_factor, lambda x: f"enrichment_factor_{100 * x:g}pct", (1e-9, 1), 0.01, np.inf
+    ),
+}

@@ -1,10 +1,11 @@
 """The options of `apply`."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
+from typing import Any
 
 from minimaxroc.errors import UsageError
 from minimaxroc.options.declare import option
-from minimaxroc.options.inputs import COLUMNS, InputOptions, TableOptions
+from minimaxroc.options.inputs import COLUMNS, TableOptions
 
 
 # fmt: off
@@ -22,6 +23,5 @@ class ApplyOptions(TableOptions):
             raise UsageError("apply needs a saved rule or model: minimaxroc apply SAVED FILE.")
         self.only_with(self.given("labels"), "--labels", "id")
 
-    def as_input(self) -> InputOptions:
-        shared = {field.name: getattr(self, field.name) for field in fields(TableOptions)}
-        return InputOptions(**shared, using=self.saved)
+    def implied(self) -> dict[str, Any]:
+        return {"using": self.saved}

@@ -1,17 +1,20 @@
 """The options of `auc` and `compare`."""
 
-import re
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from minimaxroc.errors import UsageError
 from minimaxroc.options import parsers
 from minimaxroc.options.declare import Options, option
-from minimaxroc.options.inputs import MAX_TOTAL, InputOptions, StreamOptions
+from minimaxroc.options.inputs import InputOptions, StreamOptions
 from minimaxroc.options.parsers import Range
 from minimaxroc.options.threshold import UNCERTAINTY, bootstrap_option, confidence_option
+from minimaxroc.settings import MAX_TOTAL
 
-AREAS = "Areas"
+if TYPE_CHECKING:
+    from minimaxroc.engine.areas import Area
+
+MEASURES = "Areas"
 RANKING = "Which rows"
 PAIRS = "What to compare"
 
@@ -20,31 +23,30 @@ METRIC_FORMS = "average_precision, interpolated_pr_auc, rocN, bedroc[:ALPHA], en
 
 
 class Metric(NamedTuple):
-    kind: str
-    parameter: float = 0
+    """A row of `engine.areas.AREAS`, with its parameter."""
 
-    @property
-    def column(self) -> str:
-        return {
-            "roc": f"roc{self.parameter:.0f}",
-            "bedroc": f"bedroc_{self.parameter:g}",
-            "enrichment": f"enrichment_factor_{100 * self.parameter:g}pct",
-        }.get(self.kind, self.kind)
+    column: str
+    area: "Area"
+    highest: float = 1
 
 
 def metric(value: Any) -> Metric:
-    if isinstance(value, Metric):
-        return value
-    kind, _, parameter = str(value).lower().partition(":")
-    kind = kind.replace("-", "_").removesuffix("_factor")
-    if kind in ("auc", "average_precision", "interpolated_pr_auc") and not parameter:
-        return Metric(kind)
-    if re.fullmatch(r"roc\d+", kind) and not parameter:
-        return Metric("roc", parsers.whole(1, MAX_TOTAL)(kind[3:]))
-    if kind == "bedroc":
-        return Metric(kind, parsers.real(0.01, 10_000)(parameter or 20))
-    if kind == "enrichment":
-        return Metric(kind, parsers.real(1e-9, 1)(parameter or 0.01))
+    from minimaxroc.engine.areas import AREAS  # Only now, as the help needs no NumPy.
+
+    name, _, parameter = str(value).lower().partition(":")
+    name = name.replace("-", "_").removesuffix("_factor")
+    stem = name.rstrip("0123456789")
+    kind, number = AREAS.get(stem), None
+    if kind and kind.limits is None and name == stem and not parameter:
+        number = 0.0
+    elif kind and kind.limits and kind.default is None and name != stem and not parameter:
+        number = parsers.whole(*map(int, kind.limits))(name.removeprefix(stem))
+    elif kind and kind.limits and kind.default and name == stem:
+        number = parsers.real(*kind.limits)(parameter or kind.default)
+    if kind and number is not None:
+        return Metric(
+            kind.column(number) if kind.column else name, kind.build(number), kind.highest
+        )
     raise ValueError(f'"{value}" is not one of {METRIC_FORMS}')
 
 
@@ -52,14 +54,29 @@ def metric(value: Any) -> Metric:
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class AreaOptions(Options):
     partial_fpr: Range | None = option(
-        None, "The partial AUC over this range of false positive rates.", AREAS, "LO:HI",
+        None, "The partial AUC over this range of false positive rates.", MEASURES, "LO:HI",
         parse=parsers.rate_range)
     partial_tpr: Range | None = option(
-        None, "The partial AUC over this range of true positive rates.", AREAS, "LO:HI",
+        None, "The partial AUC over this range of true positive rates.", MEASURES, "LO:HI",
         parse=parsers.rate_range)
     metric: tuple[Metric, ...] = option(
-        (), f"Another measure: {METRIC_FORMS}.", AREAS, "NAME", parse=metric)
+        (), f"Another measure: {METRIC_FORMS}.", MEASURES, "NAME", parse=metric)
     confidence: float = confidence_option()
+
+    @property
+    def partial_limits(self) -> tuple[float, float] | None:
+        limits = self.partial_fpr or self.partial_tpr
+        return limits and (float(limits.low), float(limits.high))
+
+    @property
+    def metrics(self) -> list[Metric]:
+        """Any partial AUC, and then those of --metric."""
+        from minimaxroc.engine.areas import partial_auc
+
+        if not (limits := self.partial_limits):
+            return list(self.metric)
+        area = partial_auc(*limits, over_tpr=self.partial_tpr is not None)
+        return [Metric("partial_auc", area), *self.metric]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -97,14 +114,21 @@ class CompareOptions(AreaOptions, InputOptions):
     bootstrap: int = bootstrap_option("Test with N replicates, as every area but the AUC needs.")
     # fmt: on
 
+    def implied(self) -> dict[str, Any]:
+        if self.between:
+            return {"by": (*self.by, self.between)}
+        if self.reference and self.score:
+            return {"score": tuple(dict.fromkeys((*self.score, self.reference)))}
+        return {}
+
     def check(self) -> None:
         super().check()
         self.only_with(self.using, "--using", "kernel")
         self.at_most_one("partial_fpr", "partial_tpr", "metric")
         self.at_most_one("ci", "bootstrap")
-        if len(self.metric) > 1:
+        if len({metric.column for metric in self.metric}) > 1:
             raise UsageError("compare tests one --metric at a time.")
-        if self.metric != (Metric("auc"),):
+        if [metric.column for metric in self.metric] != ["auc"]:
             self.only_with(self.bootstrap, "--bootstrap N", "partial_fpr", "partial_tpr", "metric")
         self.only_with(self.between, "--between, as it gives one score", "using")
         self.excludes("between", "total_positives", "total_negatives")

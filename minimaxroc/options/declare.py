@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from minimaxroc.errors import UsageError
 from minimaxroc.options import parsers
+from minimaxroc.settings import flag
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,6 @@ def option(default: Any, help: str, section: str, metavar: str = "", **details: 
 def declaration(declared: Field[Any]) -> Declaration:
     found: Declaration = declared.metadata["declaration"]
     return found
-
-
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
 
 
 @dataclass(frozen=True, eq=False, repr=False)

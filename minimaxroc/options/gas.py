@@ -6,9 +6,10 @@ from typing import Any
 
 from minimaxroc.errors import UsageError
 from minimaxroc.options import parsers
-from minimaxroc.options.declare import Options, flag, option
+from minimaxroc.options.declare import Options, option
 from minimaxroc.options.inputs import COLUMNS, ROWS, RUN, InputOptions
 from minimaxroc.options.threshold import plot_option
+from minimaxroc.settings import flag
 
 SEARCH = "The search"
 MODEL = "The model"

@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal
 
 from minimaxroc.errors import UsageError
 from minimaxroc.options import parsers
 from minimaxroc.options.declare import Options, option
+from minimaxroc.settings import MAX_TOTAL, Condition
 
 COLUMNS = "Columns and classes"
 TRUTH = "Truth from another file"
@@ -14,17 +15,7 @@ ROWS = "Rows and scores"
 LAYOUT = "Layout, when the file doesn't show it"
 RUN = "Output and resources"
 
-MAX_TOTAL = 10**15
 DEFAULT_MEMORY = 2 << 30
-
-
-class Condition(NamedTuple):
-    column: str
-    operator: str
-    value: str
-
-    def __str__(self) -> str:
-        return self.column + self.operator + self.value
 
 
 def condition(value: Any) -> Condition:
@@ -84,6 +75,10 @@ class TableOptions(Options):
     threads: int | None = option(
         None, "Threads; by default OMP_NUM_THREADS, else every usable CPU.", RUN, "N",
         aliases=("-t",), parse=parsers.whole(1, 1024))
+
+    def implied(self) -> dict[str, Any]:
+        """The reading options that follow from a command's own."""
+        return {}
 
     def check(self) -> None:
         self.at_most_one("header", "no_header")

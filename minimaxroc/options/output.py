@@ -5,8 +5,7 @@ from typing import Any
 
 from minimaxroc.options.declare import Options, option
 from minimaxroc.options.inputs import RUN
-
-FORMATS = ("tsv", "csv", "json", "parquet", "table")
+from minimaxroc.settings import FORMATS
 
 
 def field_names(value: Any) -> tuple[str, ...]:

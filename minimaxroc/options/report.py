@@ -21,5 +21,5 @@ class ReportOptions(ThresholdOptions):
     # fmt: on
 
     @property
-    def uses_confidence(self) -> bool:
+    def has_intervals(self) -> bool:
         return True

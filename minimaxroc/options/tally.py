@@ -1,10 +1,10 @@
 """The options of `tally`."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 from minimaxroc.errors import UsageError
-from minimaxroc.options.declare import flag
 from minimaxroc.options.inputs import StreamOptions
+from minimaxroc.settings import flag
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -23,7 +23,3 @@ class TallyOptions(StreamOptions):
                 f"{flag(later[0]) if later else '--missing worst'} is not part of a tally. "
                 "Give it to the command that gathers the tallies."
             )
-
-    def as_input(self) -> StreamOptions:
-        """Free of the checks above, so that --using can bring its own direction."""
-        return StreamOptions(**{field.name: getattr(self, field.name) for field in fields(self)})

@@ -144,8 +144,12 @@ class ThresholdOptions(StreamOptions):
         return ends.low if ends and ends.low == ends.high else None
 
     @property
-    def uses_confidence(self) -> bool:
-        return self.intervals or self.bootstrap > 0
+    def has_intervals(self) -> bool:
+        return self.intervals
+
+    def implied(self) -> dict[str, Any]:
+        rules = [cut.rule for cut in self.at if cut.rule]
+        return {"direction": "lower" if rules[0].startswith("<") else "higher"} if rules else {}
 
     def check(self) -> None:
         super().check()
@@ -157,7 +161,8 @@ class ThresholdOptions(StreamOptions):
         searches = self.criteria or self.given("fdr", "grey_zone")
         self.only_with(searches, "a cut to search for", "midpoint", "bootstrap", "cv")
         self.only_with(self.criteria, "a --criterion to constrain", "at_least")
-        self.only_with(self.uses_confidence, "--intervals or --bootstrap", "confidence")
+        uses_confidence = self.has_intervals or self.bootstrap
+        self.only_with(uses_confidence, "--intervals or --bootstrap", "confidence")
         if self.cv == 1:
             raise UsageError("--cv needs at least 2 folds.")
         if self.save and len(self.criteria) + len(self.at) + (self.fdr is not None) > 1:

@@ -1,1 +1,33 @@
-"""Reading and writing tables. The only place that knows file formats."""
+"""Reading and writing tables. Other packages use only these names, and know no file format."""
+
+from minimaxroc.tables.core.cells import MISSING_TOKENS
+from minimaxroc.tables.core.classes import spelling
+from minimaxroc.tables.core.columns import Columns
+from minimaxroc.tables.core.memory import check_fits
+from minimaxroc.tables.core.spill import SpillFile
+from minimaxroc.tables.formats.opening import STANDARD_INPUT
+from minimaxroc.tables.load.column_plan import GROUP, SAMPLE
+from minimaxroc.tables.load.reader import NoRows, stream_rows
+from minimaxroc.tables.load.row_stream import Rows, RowStream
+from minimaxroc.tables.load.rows import by_group, load_rows
+from minimaxroc.tables.load.summary import ReadSummary
+from minimaxroc.tables.spec import (
+    ColumnRequest,
+    FormatSpec,
+    OutputSpec,
+    ReadSpec,
+    RowSpec,
+    ScoreSpec,
+    TruthSpec,
+)
+from minimaxroc.tables.tallies import load_tally, tally_parts
+from minimaxroc.tables.truth.where import ORDERINGS
+from minimaxroc.tables.write.destinations import STANDARD_OUTPUT, Destination, Destinations
+from minimaxroc.tables.write.retyping import with_numbers
+from minimaxroc.tables.write.table_writer import (
+    TYPED_FORMATS,
+    encoding_of,
+    with_fields,
+    with_plain_text,
+    write_table,
+)

@@ -10,7 +10,7 @@ from minimaxroc.cli.arguments import ordinary_request
 from minimaxroc.cli.command import NAMES, load
 from minimaxroc.cli.help import option_fields
 from minimaxroc.cli.manual import pages
-from minimaxroc.options.declare import flag
+from minimaxroc.settings import flag
 
 ROOT = Path(__file__).parents[2]
 

@@ -8,7 +8,7 @@ import pytest
 
 from minimaxroc.cli.command import NAMES, load
 from minimaxroc.cli.help import option_fields
-from minimaxroc.options.declare import flag
+from minimaxroc.settings import flag
 
 # Each value changes what comes of the table below.
 VALUES = {

@@ -12,9 +12,10 @@ from minimaxroc.errors import UsageError
 from minimaxroc.options import parsers
 from minimaxroc.options.auc import AucOptions, CompareOptions
 from minimaxroc.options.gas import GasOptions
-from minimaxroc.options.inputs import Condition, condition
+from minimaxroc.options.inputs import condition
 from minimaxroc.options.roc import RocOptions
 from minimaxroc.options.threshold import ThresholdOptions
+from minimaxroc.settings import Condition
 
 
 @pytest.mark.parametrize(

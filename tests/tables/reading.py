@@ -2,7 +2,7 @@
 
 import io
 from collections import Counter
-from contextlib import closing
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from unittest import mock
@@ -10,12 +10,12 @@ from unittest import mock
 import numpy as np
 import pytest
 
+from minimaxroc.analyses.inputs.resolve import resolve
+from minimaxroc.analyses.job import Job
 from minimaxroc.errors import DataError
 from minimaxroc.options.inputs import InputOptions
 from minimaxroc.parallel import thread_workers
-from minimaxroc.tables.load.column_plan import ColumnRequest
-from minimaxroc.tables.load.reader import GROUP, Reader, open_inputs
-from minimaxroc.tables.load.rows import collect
+from minimaxroc.tables import GROUP, load_rows
 from minimaxroc.tables.text import streams
 
 # What most of the tests' files hold, however they are laid out.
@@ -39,25 +39,24 @@ def as_source(content):
     return io.BytesIO(content) if isinstance(content, bytes) else content
 
 
+def load(sources, threads=1, **keywords):
+    with thread_workers(threads) as workers, ExitStack() as cleanup:
+        return load_rows(resolve(Job(sources, workers, cleanup), InputOptions(**keywords)).stream())
+
+
 def read(*contents, block_bytes=streams.BLOCK_BYTES, threads=1, **keywords):
     """Text and bytes, there and in the options that name files, are a file's content."""
     for name in keywords.keys() & {"labels", "positive_ids", "negative_ids", "negatives"}:
         keywords[name] = as_source(keywords[name])
-    options, sources = InputOptions(**keywords), list(map(as_source, contents))
-    with (
-        mock.patch.object(streams, "BLOCK_BYTES", block_bytes),
-        thread_workers(threads) as workers,
-        closing(open_inputs(sources, options, ColumnRequest(), workers)) as tables,
-    ):
-        reader = Reader(tables, options, ColumnRequest(), workers)
-        rows, contents = collect(reader, common_rows=options.common_rows)
+    with mock.patch.object(streams, "BLOCK_BYTES", block_bytes):
+        rows, summary = load(list(map(as_source, contents)), threads, **keywords)
     scores = np.where(np.isnan(rows.scores), None, rows.scores).tolist()
-    keys = reader.groups.keys.to_pylist()
+    keys = summary.groups.keys.to_pylist()
     return Found(
-        contents.scores,
+        summary.scores,
         [(*values, int(side)) for values, side in zip(scores, rows.positive)],
         [keys[code].decode() for code in rows.keys.get(GROUP, ())],
-        +contents.left_out,
+        +summary.left_out,
     )
 
 

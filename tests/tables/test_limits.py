@@ -5,14 +5,9 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from minimaxroc.options.inputs import InputOptions
-from minimaxroc.parallel import SERIAL
 from minimaxroc.tables.core import keys, memory
-from minimaxroc.tables.load.column_plan import ColumnRequest
-from minimaxroc.tables.load.reader import Reader, open_inputs
-from minimaxroc.tables.load.rows import collect
 from minimaxroc.tables.text import streams
-from tests.tables.reading import read, refusal
+from tests.tables.reading import load, read, refusal
 
 START = b"score\tlabel\n" + b"1\t1\n0\t0\n" * 150
 MIB = 1 << 20
@@ -81,11 +76,7 @@ def test_a_matrix_is_read_in_under_three_times_its_size(transpose, listed, monke
     lines += [[f"x{n}", *map(str, row)] for n, row in enumerate(matrix.tolist())]
     source = io.BytesIO("".join("\t".join(line) + "\n" for line in lines).encode())
     ids = [f"x{n}" for n in range(listed)]
-    options = InputOptions(all=True, transpose=transpose, positive_ids=ids, rest_negative=True)
     peak_memory = request.getfixturevalue("peak_memory")
-    reader = Reader(
-        open_inputs([source], options, ColumnRequest(), SERIAL), options, ColumnRequest(), SERIAL
-    )
-    rows, _ = collect(reader, common_rows=False)
+    rows, _ = load([source], all=True, transpose=transpose, positive_ids=ids, rest_negative=True)
     assert peak_memory() < 3 * rows.scores.nbytes
     assert np.array_equal(rows.scores, matrix.T if transpose else matrix)

@@ -1,6 +1,5 @@
 """`compare`: the difference between two areas, on the same rows or between groups."""
 
-from dataclasses import replace
 from itertools import combinations
 from math import comb
 from typing import Any
@@ -11,7 +10,6 @@ import pyarrow as pa
 from minimaxroc.analyses.compare.paired import Comparisons, check_pairs, load_pairing
 from minimaxroc.analyses.inputs.study import Study, load_study, noted
 from minimaxroc.analyses.job import Job
-from minimaxroc.analyses.measures import named_areas
 from minimaxroc.engine.area_bootstrap import area_replicates, unseen_margins
 from minimaxroc.engine.areas import AUC, Area
 from minimaxroc.engine.arrays import ratio
@@ -25,25 +23,27 @@ from minimaxroc.engine.differences import (
 from minimaxroc.engine.inference import benjamini_hochberg
 from minimaxroc.errors import DataError, UsageError
 from minimaxroc.feedback import listed, notify, progress
-from minimaxroc.options.auc import CompareOptions
+from minimaxroc.options.auc import CompareOptions, Metric
 from minimaxroc.results import Array, Result, result_table, unused_name
-from minimaxroc.tables.core.cells import MISSING_TOKENS
-from minimaxroc.tables.core.classes import spelling
+from minimaxroc.tables import MISSING_TOKENS, spelling
+
+PLAIN_AUC = Metric("auc", AUC)
 
 
 def compare(job: Job, options: CompareOptions) -> Result:
-    metric, area = next(iter((named_areas(options) or {"auc": AUC}).items()))
+    metric = next(iter(options.metrics), PLAIN_AUC)
     if options.between in options.by:
         raise UsageError("--between and --by must name different columns.")
     if options.between:
-        study = load_study(job, replace(options, by=(*options.by, options.between)))
-        found = _between_groups(study, options, area)
+        found = _between_groups(load_study(job, options), options, metric.area)
     else:
-        found = load_pairing(job, options).compare(options, area)
+        found = load_pairing(job, options).compare(options, metric.area)
     return Result([comparison_table(found, options, metric)])
 
 
-def comparison_table(found: Comparisons, options: CompareOptions, metric: str = "auc") -> pa.Table:
+def comparison_table(
+    found: Comparisons, options: CompareOptions, metric: Metric = PLAIN_AUC
+) -> pa.Table:
     unseen = 0 if options.ci == "delong" else found.unseen
     tested = judge_difference(
         found.first - found.second, found.variance, found.freedom, unseen, options.confidence
@@ -53,7 +53,6 @@ def comparison_table(found: Comparisons, options: CompareOptions, metric: str = 
     too_few = np.isnan(found.variance)
     notes = noted(notes, defined & too_few, "too few rows for a test")
     notes = noted(notes, untested & ~too_few, "the difference has no variance, so it has no test")
-    widest = np.inf if metric.startswith("enrichment") else 1
     design = "unpaired" if options.between else "paired"
     columns: dict[str, Any] = {
         "positives": found.positives,
@@ -62,13 +61,13 @@ def comparison_table(found: Comparisons, options: CompareOptions, metric: str = 
         "auc_a": found.first,
         "auc_b": found.second,
         "difference": tested.estimate,
-        "difference_low": np.maximum(tested.low, -widest),
-        "difference_high": np.minimum(tested.high, widest),
+        "difference_low": np.maximum(tested.low, -metric.highest),
+        "difference_high": np.minimum(tested.high, metric.highest),
         "statistic": tested.statistic,
         "p_value": tested.p_value,
         "q_value": benjamini_hochberg(tested.p_value),
         "test": np.full(len(notes), f"{'bootstrap' if options.bootstrap else 'delong'}-{design}"),
-        **({} if metric == "auc" else {"metric": np.full(len(notes), metric)}),
+        **({} if metric.column == "auc" else {"metric": np.full(len(notes), metric.column)}),
         "note": notes,
     }
     naming: dict[str, Any] = {}
@@ -91,8 +90,9 @@ def _between_groups(study: Study, options: CompareOptions, area: Area) -> Compar
         ("group_a", [levels[group] for group in first]),
         ("group_b", [levels[group] for group in second]),
     ]
-    offsets = np.arange(len(study.scores)).repeat(len(pairs)) * study.group_count
-    return between_segments(study, offsets + first, offsets + second, names, options, area)
+    owners = np.arange(len(study.scores)).repeat(len(pairs))
+    a, b = (study.segments.at(owners, np.array(side)) for side in (first, second))
+    return between_segments(study, a, b, names, options, area)
 
 
 def between_segments(

@@ -6,26 +6,30 @@ from math import comb
 
 import numpy as np
 
-from minimaxroc.analyses.inputs.resolve import Input, notify_left_out
+from minimaxroc.analyses.inputs.direction import auto_direction
+from minimaxroc.analyses.inputs.resolve import resolve
 from minimaxroc.analyses.job import Job
 from minimaxroc.engine.area_bootstrap import area_replicates, unseen_margins
 from minimaxroc.engine.areas import AUC, Area
 from minimaxroc.engine.arrays import run_starts
-from minimaxroc.engine.cuts import curves_of_rows, key_signs
+from minimaxroc.engine.counting import TallyBuilder
+from minimaxroc.engine.cuts import key_signs
 from minimaxroc.engine.differences import small_sample, unseen_area_gap, unseen_auc_gap
 from minimaxroc.engine.paired import PairedRows
 from minimaxroc.engine.resampling import RandomKey
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import notify, progress
 from minimaxroc.options.auc import MAX_PAIRS, CompareOptions
-from minimaxroc.options.inputs import InputOptions
 from minimaxroc.parallel import Workers
 from minimaxroc.results import Array
-from minimaxroc.tables.core.columns import Columns
-from minimaxroc.tables.load.column_plan import ColumnRequest
-from minimaxroc.tables.load.count import absent_ids, unlisted
-from minimaxroc.tables.load.reader import GROUP, Reader, ReadSummary, Rows
-from minimaxroc.tables.load.rows import best_of_each, by_group, collect
+from minimaxroc.tables import (
+    GROUP,
+    Columns,
+    ReadSummary,
+    Rows,
+    by_group,
+    load_rows,
+)
 
 
 @dataclass(frozen=True)
@@ -166,67 +170,43 @@ def check_pairs(count: int) -> None:
 
 
 def load_pairing(job: Job, options: CompareOptions) -> Pairing:
-    if options.reference and options.score and not options.between:
-        options = replace(options, score=(*options.score, options.reference))
-    reader = Input.open(job, options, ColumnRequest()).reader()
-    rows, contents = collect(reader, common_rows=options.common_rows)
-    return pairing_of(reader, rows, contents, options, job.workers)
+    rows, summary = load_rows(resolve(job, options).stream())
+    if summary.spec.scores.direction == "auto":
+        builder = TallyBuilder(len(summary.scores), weighted=bool(options.weight))
+        builder.add(rows.scores, rows.positive, None, rows.counts)
+        summary = replace(
+            summary, lower=auto_direction(builder.finish(), summary.lower, job.workers)
+        )
+    return pairing_of(rows, summary, job.workers)
 
 
-def pairing_of(
-    reader: Reader, rows: Rows, contents: ReadSummary, options: InputOptions, workers: Workers
-) -> Pairing:
-    if options.best_per:
-        rows, contents = best_of_each(rows, reader, contents)
-    rows = _with_unlisted(rows, reader, contents, options)
-    notify_left_out(contents)
+def pairing_of(rows: Rows, summary: ReadSummary, workers: Workers) -> Pairing:
+    rows = _with_unlisted(rows, summary)
+    summary.notify_left_out()
     if rows.positive.all() or not rows.positive.any():
         raise DataError("the input has one class, and two are needed.")
-    lower = contents.lower
-    if options.direction == "auto":
-        backwards = workers.map(lambda scores: _is_backwards(scores, rows), list(rows.scores.T))
-        lower = lower | np.array(list(backwards))
-    worst = options.missing == "worst"
     return Pairing(
-        rows=replace(rows, scores=rows.scores * key_signs(lower)),
-        scores=contents.scores,
-        gap_patterns=contents.gap_patterns,
-        groups=dict(zip(reader.groups.columns, reader.groups.names())),
-        group_order=reader.group_order(),
-        ranked_last=(
-            worst or bool(options.total_positives),
-            worst or bool(options.total_negatives),
-        ),
+        rows=replace(rows, scores=rows.scores * key_signs(summary.lower)),
+        scores=summary.scores,
+        gap_patterns=summary.gap_patterns,
+        groups=dict(zip(summary.groups.columns, summary.groups.names())),
+        group_order=summary.groups.segment_order(),
+        ranked_last=summary.spec.ranks_last,
         workers=workers,
     )
 
 
-def _is_backwards(scores: Array, rows: Rows) -> bool:
-    kept = np.flatnonzero(~np.isnan(scores))
-    counts = None if rows.counts is None else rows.counts[kept]
-    if not len(kept):
-        return False
-    return bool(AUC.of(curves_of_rows(-scores[None, kept], rows.positive[kept], counts))[0] < 0.5)
-
-
-def _with_unlisted(
-    rows: Rows, reader: Reader, contents: ReadSummary, options: InputOptions
-) -> Rows:
+def _with_unlisted(rows: Rows, summary: ReadSummary) -> Rows:
     """Adds a row with a count and no scores for the members of each class that the table lacks."""
     counts = np.ones(len(rows), np.int64) if rows.counts is None else rows.counts
-    absent = np.stack(absent_ids(contents, reader.groups, options))
-    for lacking, members, total, name in (
-        (absent[0], rows.positive, options.total_positives, "positives"),
-        (absent[1], ~rows.positive, options.total_negatives, "negatives"),
-    ):
-        if total is not None:
-            lacking += unlisted(total, lacking + counts[members].sum(), name)
+    listed = (counts[members].sum(keepdims=True) for members in (rows.positive, ~rows.positive))
+    absent = np.stack([summary.unlisted(side, own) for side, own in enumerate(listed)])
     sides, groups = np.nonzero(absent)
     if not len(sides):
         return rows
     keys = {}
     if GROUP in rows.keys:
-        keys[GROUP] = np.append(rows.keys[GROUP], reader.group_order()[groups])
+        keys[GROUP] = np.append(rows.keys[GROUP], summary.groups.segment_order()[groups])
     scores = np.vstack([rows.scores, np.full((len(sides), rows.scores.shape[1]), np.nan)])
     counts = np.append(counts, absent[sides, groups])
     return Rows(scores, np.append(rows.positive, sides == 0), counts, keys)

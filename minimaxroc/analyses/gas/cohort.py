@@ -1,11 +1,11 @@
 """The input of `gas-select`: named features, numeric or categorical, and their samples."""
 
 from dataclasses import dataclass, replace
-from itertools import chain, compress
+from itertools import compress
 
 import numpy as np
 
-from minimaxroc.analyses.inputs.resolve import Input, notify_left_out
+from minimaxroc.analyses.inputs.resolve import resolve
 from minimaxroc.analyses.job import Job
 from minimaxroc.engine.arrays import blocks_of
 from minimaxroc.errors import DataError
@@ -14,50 +14,51 @@ from minimaxroc.gas.design import BLOCK_CELLS, Features
 from minimaxroc.gas.folds import Samples
 from minimaxroc.options.gas import GasOptions
 from minimaxroc.parallel import Workers
-from minimaxroc.results import Array, Classes
-from minimaxroc.tables.core.categories import is_numeric, level_codes, levels_of
-from minimaxroc.tables.core.cells import decoded
-from minimaxroc.tables.core.columns import Columns, is_id_name
-from minimaxroc.tables.core.keys import JOINER
-from minimaxroc.tables.core.memory import check_fits
-from minimaxroc.tables.core.table import Table
-from minimaxroc.tables.load.column_plan import ColumnRequest
-from minimaxroc.tables.load.count import absent_ids
-from minimaxroc.tables.load.reader import Reader, Rows
-from minimaxroc.tables.load.rows import collect, own_keys
-from minimaxroc.tables.truth.label_column import LABEL_NAMES
+from minimaxroc.results import Array
+from minimaxroc.tables import (
+    SAMPLE,
+    ColumnRequest,
+    Columns,
+    ReadSummary,
+    Rows,
+    RowStream,
+    check_fits,
+    load_rows,
+)
 
-FOLD, ID = "--fold-by", "--id"
+FOLD = "--fold-by"
 MAX_CATEGORIES = 100
 LARGEST_VALUE = 1e150
 
 
 @dataclass(frozen=True)
 class Cohort:
-    """A categorical feature has its `levels`, of which the first has no column."""
+    """Features and samples. A categorical feature has `levels`; the first has no column."""
 
     names: list[str]
     levels: dict[str, list[str]]
     features: Features
     samples: Samples
-    classes: Classes
+    summary: ReadSummary
     sample_names: list[str]
     columns: Columns
 
 
 def load_cohort(job: Job, options: GasOptions) -> Cohort:
-    reader = _open(job, options)
-    rows, contents = collect(reader, common_rows=options.common_rows)
-    if absent := int(np.sum(absent_ids(contents, reader.groups, options))):
-        contents.left_out["labelled, but not in the table"] = absent
-    levels, coded = _coded_features(reader, rows, options)
+    keys = {FOLD: [options.fold_by] if options.fold_by else []}
+    request = ColumnRequest(
+        keys, options.keep, default_scores="all", sample_ids=bool(options.held_out)
+    )
+    stream = resolve(job, options, request).stream()
+    rows, summary = load_rows(stream)
+    summary = summary.leaving_out(int(summary.absent.sum()), "labelled, but not in the table")
+    levels, coded = _coded_features(stream, rows, options)
     features = _features(rows.scores, coded, job.workers)
-    names = [*contents.scores, *reader.categories]
+    names = [*summary.scores, *stream.plan.scores.coded]
 
     gaps = np.isnan(features.values)[features.starts[:-1]]
     usable = np.flatnonzero(~gaps.any(axis=0) if options.common_rows else ~gaps.all(axis=0))
-    contents.left_out["with features missing"] = len(rows) - len(usable)
-    notify_left_out(contents)
+    summary.leaving_out(len(rows) - len(usable), "with features missing").notify_left_out()
     if len(usable) < len(rows):
         features = replace(features, values=features.values.take(usable, axis=1))
         rows, gaps = rows.take(usable), gaps[:, usable]
@@ -67,64 +68,32 @@ def load_cohort(job: Job, options: GasOptions) -> Cohort:
     if count := int(np.count_nonzero(gaps)):
         notify(f"filled from the training rows: {counted(count, 'missing value')}.")
 
-    columns = Columns(reader.first_table.name, reader.first_table.columns)
+    columns = stream.plan.table.lookup
     if options.keep:
-        numeric = reader.plan.columns[np.isin(reader.plan.names, contents.scores)]
+        numeric = stream.plan.scores.columns[np.isin(stream.plan.scores.names, summary.scores)]
         places = [_place(name, columns, numeric.tolist(), names) for name in options.keep]
         features, names = _kept_first(features, names, places)
-    units = own_keys(rows.keys[FOLD], reader.keys[FOLD]) if options.fold_by else None
+    units = stream.units(FOLD, rows) if options.fold_by else None
     samples = Samples.of(rows.positive, units)
-    ids = _sample_names(reader, rows, usable) if options.held_out else []
-    return Cohort(names, levels, features, samples, contents.classes, ids, columns)
-
-
-def _open(job: Job, options: GasOptions) -> Reader:
-    keys = {FOLD: [options.fold_by] if options.fold_by else []}
-    source = Input.open(
-        job, options, ColumnRequest(keys, covariates=options.keep, default_scores="all")
-    )
-    if not options.held_out:
-        return source.reader()
-    first = next(source.tables)
-    needs = replace(source.needs, keys=keys | {ID: _id_columns(first, options)})
-    return replace(source, tables=chain([first], source.tables), needs=needs).reader()
-
-
-def _id_columns(table: Table, options: GasOptions) -> list[str]:
-    """What names a sample: --id, or else a first column that is joined on or is spare text."""
-    columns = Columns(table.name, table.columns)
-    named = [name if columns.every(name) else name.split("=")[0] for name in options.id]
-    if named and all(map(columns.every, named)):
-        return named
-    if columns.every("IID"):
-        return ["IID"]
-    in_use = (*options.score, *options.keep, *([options.label] if options.label else LABEL_NAMES))
-    is_spare_text = table.kinds.text[0] and all(columns.every(name) != [0] for name in in_use)
-    is_joined = options.given("labels", "positive_ids")
-    return ["@1"] if is_joined or is_spare_text or is_id_name(table.columns[0]) else []
-
-
-def _sample_names(reader: Reader, rows: Rows, places: Array) -> list[str]:
-    if ID not in rows.keys:
-        return list(map(str, places + 1))
-    return [name.replace(JOINER, " ") for name in decoded(reader.keys[ID].keys.take(rows.keys[ID]))]
+    ids = stream.names(SAMPLE, rows) if SAMPLE in rows.keys else list(map(str, usable + 1))
+    return Cohort(names, levels, features, samples, summary, ids, columns)
 
 
 def _coded_features(
-    reader: Reader, rows: Rows, options: GasOptions
+    stream: RowStream, rows: Rows, options: GasOptions
 ) -> tuple[dict[str, list[str]], list[Array]]:
     """The features that came as text or from --labels: any levels, and each one's columns."""
     levels, coded = {}, []
-    for name, index in reader.categories.items():
-        if is_numeric(index):
-            coded.append(reader.numbers_of(name, rows)[None])
+    for name in stream.plan.scores.coded:
+        if stream.is_numeric(name):
+            coded.append(stream.numbers(name, rows)[None])
         else:
-            levels[name] = own = levels_of(index, options.na)
+            levels[name] = own = stream.levels(name)
             if len(own) > MAX_CATEGORIES:
                 raise DataError(
                     f'"{name}" has {len(own):,} categories; the limit is {MAX_CATEGORIES}.'
                 )
-            codes = level_codes(index, own)[rows.keys[name]]
+            codes = stream.level_codes(name, own, rows)
             indicators = codes == np.arange(1, max(len(own), 2))[:, None]
             coded.append(np.where(np.isnan(codes), np.nan, indicators))
         if options.missing == "error" and np.isnan(coded[-1]).any():

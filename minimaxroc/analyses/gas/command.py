@@ -18,7 +18,7 @@ from minimaxroc.gas.selection import Selection, select
 from minimaxroc.gas.validation import Validation, ValidationPlan, validate
 from minimaxroc.options.gas import GasOptions
 from minimaxroc.results import Result
-from minimaxroc.tables.core.memory import check_fits
+from minimaxroc.tables import check_fits
 
 STOPS = {
     "complete": "it reached the size asked for",

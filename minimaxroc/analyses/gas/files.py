@@ -27,7 +27,7 @@ def files(
         from minimaxroc.analyses.gas.saving import method_of, saved_model
 
         method = method_of(problem, selection, validation)
-        found[options.save] = saved_model(cohort, selection, table, method, options)
+        found[options.save] = saved_model(cohort, selection, table, method)
     if options.held_out and validation:
         found[options.held_out] = _held_out(cohort, validation, options.repeats)
     if options.trace:

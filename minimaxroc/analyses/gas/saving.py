@@ -11,8 +11,6 @@ from minimaxroc.gas.problem import Problem
 from minimaxroc.gas.scoring import saved_predictor
 from minimaxroc.gas.selection import Selection
 from minimaxroc.gas.validation import Validation
-from minimaxroc.options.gas import GasOptions
-from minimaxroc.results import Transforms
 
 
 def method_of(problem: Problem, selection: Selection, validation: Validation | None) -> str:
@@ -28,9 +26,7 @@ def method_of(problem: Problem, selection: Selection, validation: Validation | N
     return f"{fitted} on {samples:,} samples, its features chosen by {how}"
 
 
-def saved_model(
-    cohort: Cohort, selection: Selection, table: pa.Table, method: str, options: GasOptions
-) -> bytes:
+def saved_model(cohort: Cohort, selection: Selection, table: pa.Table, method: str) -> bytes:
     panel = selection.panel()
     scalings = np.transpose(panel.scaling).tolist()
     terms = [_term(cohort, column, scaling) for column, scaling in zip(panel.columns, scalings)]
@@ -38,8 +34,8 @@ def saved_model(
     model = saved.SavedModel(
         rule=">=",
         threshold=saved.stored_threshold(panel.threshold),
-        classes=cohort.classes,
-        transforms=Transforms.of(options),
+        classes=cohort.summary.classes,
+        transforms=cohort.summary.transforms,
         terms=terms,
         levels={name: cohort.levels[name] for name in categories},
         model=saved_predictor(panel.predictor),

@@ -1,107 +1,79 @@
-"""Opening a job's input, with or without a saved rule or model."""
+"""Options and any saved file become a spec here, once, and are read through it."""
 
-import zlib
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import chain
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any
 
 from minimaxroc.analyses.job import Job
 from minimaxroc.engine.counting import Budget
-from minimaxroc.engine.merging import Store
-from minimaxroc.errors import DataError
-from minimaxroc.feedback import notify, reasons_listed
-from minimaxroc.options.inputs import InputOptions, StreamOptions
-from minimaxroc.tables.core.table import Table
-from minimaxroc.tables.load.column_plan import ColumnRequest
-from minimaxroc.tables.load.count import Counts, count_scores
-from minimaxroc.tables.load.read_stats import describe_left_out
-from minimaxroc.tables.load.reader import Reader, ReadSummary, open_inputs
+from minimaxroc.engine.tally import Tally
+from minimaxroc.options.inputs import TableOptions
+from minimaxroc.results import Transforms
+from minimaxroc.tables import (
+    ColumnRequest,
+    FormatSpec,
+    ReadSpec,
+    ReadSummary,
+    RowSpec,
+    RowStream,
+    ScoreSpec,
+    SpillFile,
+    TruthSpec,
+    load_tally,
+    stream_rows,
+)
 
 if TYPE_CHECKING:
-    from minimaxroc.saved import Saved
+    from minimaxroc.analyses.inputs.using import SavedFile
+
+
+SCORES = ColumnRequest()
 
 
 @dataclass(frozen=True)
 class Input:
-    """`options` are those given, completed by what `saved` remembers."""
+    """A job's tables, and how they are to be read."""
 
     job: Job
-    tables: Iterator[Table]
-    is_tally: bool
-    options: InputOptions
-    needs: ColumnRequest
-    saved: "Saved | None"
-    kernel: str | None
+    spec: ReadSpec
+    budget: Budget
+    using: "SavedFile | None"
 
-    @classmethod
-    def open(cls, job: Job, options: InputOptions, needs: ColumnRequest) -> "Input":
-        saved, kernel = None, options.kernel
-        if options.using is not None:
-            from minimaxroc.analyses.inputs.model_scores import as_remembered
-            from minimaxroc.saved import load
+    def stream(self) -> RowStream:
+        return self._scored(stream_rows(self.spec, self.job.workers, self.job.cleanup))
 
-            saved = load(options.using)
-            options, needs = as_remembered(saved, options, needs)
-        tables = open_inputs(job.sources, options, needs, job.workers)
-        job.cleanup.callback(tables.close)
-        first = next(tables)
-        return cls(job, chain([first], tables), first.is_tally, options, needs, saved, kernel)
+    def tally(
+        self, step: Callable[[RowStream], RowStream] = lambda stream: stream
+    ) -> tuple[Tally, ReadSummary]:
+        tally, summary = load_tally(
+            self.spec, self.budget, self.job.cleanup, lambda stream: step(self._scored(stream))
+        )
+        if self.using:
+            self.using.check_tallied(summary, self.spec)
+        return tally, summary
 
-    @property
-    def budget(self) -> Budget:
-        def spill_file() -> Store:
-            from minimaxroc.tables.core.spill import SpillFile
-
-            return self.job.cleanup.enter_context(SpillFile())
-
-        if isinstance(self.options, StreamOptions):
-            return Budget(self.options.memory, spill_file, self.job.workers)
-        return Budget(workers=self.job.workers)
-
-    def reader(self) -> Reader:
-        if self.is_tally:
-            raise DataError("a tally has no rows, which this command needs. Give it the tables.")
-        arguments = (self.tables, self.options, self.needs, self.job.workers)
-        if self.saved is not None:
-            from minimaxroc.analyses.inputs.model_scores import ModelReader
-            from minimaxroc.saved import SavedModel
-
-            if isinstance(self.saved, SavedModel):
-                return ModelReader(self.saved, self.kernel, *arguments)
-        return Reader(*arguments)
-
-    def tallied(self) -> Counts:
-        if self.is_tally:
-            return self._gathered()
-        return replace(count_scores(self.reader(), self.options, self.budget), model=self._model)
-
-    @property
-    def _model(self) -> int | None:
-        """A fingerprint: every model's score has the same name, so that cannot tell them apart."""
-        if self.saved is None:
-            return None
-        from minimaxroc.saved import SavedModel, encode
-
-        return zlib.crc32(encode(self.saved)) if isinstance(self.saved, SavedModel) else None
-
-    def _gathered(self) -> Counts:
-        from minimaxroc.saved import MODEL_SCORE
-        from minimaxroc.tables.tallies.merge_tallies import merge_tallies
-
-        options, saved = self.options, self.saved
-        if saved is not None and not options.score:
-            options = replace(options, score=(getattr(saved, "score", MODEL_SCORE),))
-        tallied = merge_tallies(self.tables, options, self.budget, shard=self.needs.shard)
-        if saved is not None and saved.transforms != tallied.transforms:
-            raise DataError("the tallies and --using disagree on --abs, --log10 or --multi.")
-        if None not in (self._model, tallied.model) and self._model != tallied.model:
-            raise DataError("the tallies were scored with another model than --using names.")
-        return tallied
+    def _scored(self, stream: RowStream) -> RowStream:
+        return self.using.scored(stream) if self.using else stream
 
 
-def notify_left_out(contents: ReadSummary) -> list[str]:
-    reasons = describe_left_out(contents.left_out)
-    if reasons:
-        notify(f"left out: {reasons_listed(reasons, 20)}.")
-    return reasons
+def resolve(job: Job, options: TableOptions, request: ColumnRequest = SCORES) -> Input:
+    values, using = vars(options) | options.implied(), None
+    if values.get("using") is not None:
+        from minimaxroc.analyses.inputs.using import SavedFile
+
+        using = SavedFile.open(values["using"], options.kernel)
+        values, request = values | using.settings(values, request), using.request(values, request)
+    values["transforms"] = _filled(Transforms, values)
+    format, truth, scores, rows = (
+        _filled(kind, values) for kind in (FormatSpec, TruthSpec, ScoreSpec, RowSpec)
+    )
+    budget = Budget(workers=job.workers)
+    if memory := values.get("memory"):
+        budget = Budget(memory, lambda: job.cleanup.enter_context(SpillFile()), job.workers)
+    return Input(job, ReadSpec(job.sources, format, truth, scores, rows, request), budget, using)
+
+
+def _filled(spec: Any, values: Mapping[str, Any]) -> Any:
+    return spec(
+        **{field.name: values[field.name] for field in fields(spec) if field.name in values}
+    )

@@ -1,23 +1,21 @@
 """`report`: the results of `threshold`, `auc` and `compare`, gathered and shown together."""
 
 import os
-from dataclasses import replace
 
 import pyarrow as pa
 
 from minimaxroc.analyses.auc import auc_table
-from minimaxroc.analyses.inputs.study import Study, study_of
+from minimaxroc.analyses.inputs.study import Study, load_study
 from minimaxroc.analyses.job import Job
 from minimaxroc.analyses.report.command_line import command_line
-from minimaxroc.analyses.report.comparisons import KeepingInput, compare_drawn
+from minimaxroc.analyses.report.comparisons import RowKeeper, compare_drawn
 from minimaxroc.analyses.report.curves import drawn_curve, points_of, ranked, worth_drawing
-from minimaxroc.analyses.threshold.command import threshold_result, with_direction_of_rules
+from minimaxroc.analyses.threshold.command import threshold_result
 from minimaxroc.errors import DataError, UsageError
 from minimaxroc.options.auc import AucOptions
 from minimaxroc.options.report import ReportOptions
 from minimaxroc.report.findings import Entry, Findings
 from minimaxroc.results import Result
-from minimaxroc.tables.load.column_plan import ColumnRequest
 
 MOST_LISTED = 50
 _FORMATS = {"": "text", ".txt": "text", ".html": "html", ".htm": "html", ".json": "json"}
@@ -26,14 +24,12 @@ _FORMATS = {"": "text", ".txt": "text", ".html": "html", ".htm": "html", ".json"
 def report(job: Job, options: ReportOptions) -> Result:
     assert job.destination is not None
     format = options.format or _format_of(job.destination.path)
-    options = replace(options, intervals=True)
-    source = KeepingInput.open(job, with_direction_of_rules(options), ColumnRequest())
-    assert isinstance(source, KeepingInput)
-    study = study_of(source)
+    keeper = RowKeeper()
+    study = load_study(job, options, keeper)
     chosen = threshold_result(study, options)
     if chosen.failure:
         raise DataError(chosen.failure)
-    findings = _findings(source, study, pa.concat_tables(chosen.parts or ()), options)
+    findings = _findings(keeper, study, pa.concat_tables(chosen.parts or ()), options)
     files = {
         **chosen.files,
         job.destination.path: _shown(findings, format, job.destination.isatty()),
@@ -54,7 +50,7 @@ def _format_of(path: str) -> str:
 
 
 def _findings(
-    source: KeepingInput, study: Study, thresholds: pa.Table, options: ReportOptions
+    keeper: RowKeeper, study: Study, thresholds: pa.Table, options: ReportOptions
 ) -> Findings:
     areas = auc_table(study, AucOptions(confidence=options.confidence))
     auc = areas["auc"].to_numpy()
@@ -65,7 +61,7 @@ def _findings(
         Entry(study.name(segment), area, points_of(study, thresholds, segment))
         for segment, area in zip(listed, areas.take(listed).to_pylist())
     ]
-    comparisons, not_compared = compare_drawn(source, study, drawn, options.confidence)
+    comparisons, not_compared = compare_drawn(keeper, study, drawn, options.confidence)
     return Findings(
         thresholds=thresholds,
         areas=areas,
@@ -76,7 +72,7 @@ def _findings(
         ],
         comparisons=comparisons,
         not_compared=not_compared,
-        classes=study.tallied.contents.classes,
+        classes=study.summary.classes,
         left_out=study.left_out,
         options=options,
         saved=study.saved,

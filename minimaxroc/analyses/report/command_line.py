@@ -12,12 +12,12 @@ from itertools import compress
 from typing import Any
 
 from minimaxroc.analyses.inputs.study import Study
-from minimaxroc.options.declare import flag
 from minimaxroc.options.parsers import Range
 from minimaxroc.options.report import ReportOptions
 from minimaxroc.options.threshold import FixedCut, Floor, Payoff
 from minimaxroc.report.numerals import exact
 from minimaxroc.saved import MODEL_SCORE
+from minimaxroc.settings import flag
 
 MOST_NAMED_SCORES = 40
 _AS_GIVEN = (
@@ -40,7 +40,7 @@ def command_line(study: Study, options: ReportOptions) -> str:
 
 
 def _scores(study: Study, options: ReportOptions) -> dict[str, Any]:
-    transforms, lower = study.tallied.transforms, study.tallied.contents.lower
+    transforms, lower = study.summary.transforms, study.summary.lower
     if study.saved is not None:
         renamed = study.scores != [getattr(study.saved, "score", MODEL_SCORE)]
         multi = None if study.saved.transforms.multi else transforms.multi
@@ -57,7 +57,7 @@ def _scores(study: Study, options: ReportOptions) -> dict[str, Any]:
 
 
 def _truth(study: Study) -> dict[str, Any]:
-    classes = study.tallied.contents.classes
+    classes = study.summary.classes
     named = classes.label is not None
     return {
         "label": classes.label,
@@ -65,7 +65,7 @@ def _truth(study: Study) -> dict[str, Any]:
         "negative": classes.negative * (named and not classes.rest_negative),
         "rest_negative": classes.rest_negative,
         "by": tuple(study.groups),
-        "common_rows": study.tallied.common_rows,
+        "common_rows": study.summary.common_rows,
     }
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cache
 from itertools import combinations
 
 import numpy as np
@@ -10,66 +10,53 @@ import numpy as np
 from minimaxroc import feedback
 from minimaxroc.analyses.compare.command import between_segments, comparison_table
 from minimaxroc.analyses.compare.paired import Comparisons, Pairing, pairing_of
-from minimaxroc.analyses.inputs.resolve import Input
 from minimaxroc.analyses.inputs.study import Study
 from minimaxroc.errors import DataError
 from minimaxroc.options.auc import CompareOptions
 from minimaxroc.report.findings import Row
-from minimaxroc.tables.load.reader import Reader, ReadSummary, Rows
-from minimaxroc.tables.load.rows import collect
+from minimaxroc.tables import Rows, RowStream, load_rows
 
 # Fixed, and not a share of --memory, which must never change a result.
 MOST_ROWS, MOST_CELLS = 1_000_000, 5_000_000
 
 
-class KeepingReader(Reader):
-    """Can be read a second time, if it has several scores and is small enough to keep."""
+class RowKeeper:
+    """A step that keeps a read's rows, if it has several scores and is small enough."""
 
-    kept: list[Rows] | None = None
-    _contents: ReadSummary | None = None
+    was_used = False
+    stream: RowStream | None = None
 
-    def batches(self) -> Iterator[Rows]:
-        if self._contents is not None:
-            yield from self.kept or ()
-            return
-        self.kept = [] if self.width > 1 else None
-        room = min(MOST_ROWS, MOST_CELLS // max(self.width, 1))
-        for rows in super().batches():
-            room -= len(rows)
-            if room < 0:
-                self.kept = None
-            if self.kept is not None:
-                self.kept.append(rows)
+    def __call__(self, stream: RowStream) -> RowStream:
+        self.was_used = True
+        if stream.width < 2:
+            return stream
+        stream = replace(stream, finish=cache(stream.finish))
+        return replace(stream, batches=self._kept(stream))
+
+    def _kept(self, stream: RowStream) -> Iterator[Rows]:
+        kept, room = [], min(MOST_ROWS, MOST_CELLS // stream.width)
+        for rows in stream.batches:
+            kept.append(rows)
+            if (room := room - len(rows)) < 0:
+                kept.clear()
             yield rows
-
-    def finish(self) -> ReadSummary:
-        self._contents = self._contents or super().finish()
-        return self._contents
-
-
-class KeepingInput(Input):
-    @cached_property
-    def keeper(self) -> KeepingReader:
-        return KeepingReader(self.tables, self.options, self.needs, self.job.workers)
-
-    def reader(self) -> Reader:
-        return self.keeper if self.saved is None else super().reader()
+        self.stream = replace(stream, batches=iter(kept)) if room >= 0 else None
 
 
 def compare_drawn(
-    source: KeepingInput, study: Study, drawn: list[int], confidence: float
+    keeper: RowKeeper, study: Study, drawn: list[int], confidence: float
 ) -> tuple[list[Row], str | None]:
     """Scores within a group, and groups within a score; and why the first could not be tested."""
     by_group: dict[int, list[int]] = {}
     for segment in drawn:
-        by_group.setdefault(segment % study.group_count, []).append(segment)
+        by_group.setdefault(study.segments.split(segment)[1], []).append(segment)
     rivals = [segments for segments in by_group.values() if len(segments) > 1]
     rows, obstacle = [], None
     if rivals:
         # The study has already said what was left out.
         token = feedback.quiet.set(True)
         try:
-            rows = _paired(source, study, rivals, CompareOptions(confidence=confidence))
+            rows = _paired(keeper, study, rivals, CompareOptions(confidence=confidence))
         except DataError as problem:
             obstacle = f"Scores were not compared with each other: {problem}"
         finally:
@@ -78,8 +65,8 @@ def compare_drawn(
 
 
 def _unpaired(study: Study, drawn: list[int], confidence: float) -> list[Row]:
-    groups = study.group_count
-    pairs = [(a, b) for a, b in combinations(drawn, 2) if a // groups == b // groups]
+    score = {segment: study.segments.split(segment)[0] for segment in drawn}
+    pairs = [(a, b) for a, b in combinations(drawn, 2) if score[a] == score[b]]
     if not pairs:
         return []
     names = [
@@ -96,12 +83,12 @@ def _unpaired(study: Study, drawn: list[int], confidence: float) -> list[Row]:
 
 
 def _paired(
-    source: KeepingInput, study: Study, rivals: list[list[int]], options: CompareOptions
+    keeper: RowKeeper, study: Study, rivals: list[list[int]], options: CompareOptions
 ) -> list[Row]:
-    scores = np.unique(np.concatenate(rivals) // study.group_count)
-    pairing, parts = _pairing(source, study, scores.tolist()), []
+    scores = np.unique(study.segments.split(np.concatenate(rivals))[0])
+    pairing, parts = _pairing(keeper, study, scores.tolist()), []
     for segments in rivals:
-        own, groups = np.divmod(segments, study.group_count)
+        own, groups = study.segments.split(np.array(segments))
         columns = scores.searchsorted(own)
         in_group = replace(
             pairing,
@@ -116,22 +103,19 @@ def _paired(
     return list(comparison_table(Comparisons.joined(parts), options).to_pylist())
 
 
-def _pairing(source: KeepingInput, study: Study, scores: list[int]) -> Pairing:
-    if source.is_tally:
+def _pairing(keeper: RowKeeper, study: Study, scores: list[int]) -> Pairing:
+    if not keeper.was_used:
         raise DataError("that needs their rows, which tallies lack. Run compare on the tables.")
-    if source.keeper.kept is None:
+    if keeper.stream is None:
         raise DataError(
             f"a report does that for up to {MOST_ROWS:,} rows and {MOST_CELLS:,} values. "
             "Run compare, which takes more."
         )
-    rows, contents = collect(source.keeper, common_rows=study.options.common_rows)
-    contents = replace(
-        contents,
-        scores=[contents.scores[score] for score in scores],
-        lower=study.curves.lower[:: study.group_count][scores],
-        gap_patterns=contents.gap_patterns[scores],
+    rows, summary = load_rows(keeper.stream)
+    summary = replace(
+        summary,
+        scores=[summary.scores[score] for score in scores],
+        lower=study.segments.by_score(study.curves.lower)[scores, 0],
+        gap_patterns=summary.gap_patterns[scores],
     )
-    rows, options = replace(rows, scores=rows.scores[:, scores]), study.options
-    if options.direction == "auto":
-        options = replace(options, direction=None)
-    return pairing_of(source.keeper, rows, contents, options, source.job.workers)
+    return pairing_of(replace(rows, scores=rows.scores[:, scores]), summary, study.curves.workers)

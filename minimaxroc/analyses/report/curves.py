@@ -66,7 +66,7 @@ def drawn_curve(study: Study, segment: int, auc: float, points: Sequence[Row] = 
     outline = simplified(cuts, np.isin(np.arange(len(cuts)), places), MOST_IN_OUTLINE)
     return Curve(
         name=study.name(segment),
-        score=_as_transformed(study, study.scores[segment // study.group_count]),
+        score=_as_transformed(study, study.scores[study.segments.split(segment)[0]]),
         lower=lower,
         positives=curves.positives.item(),
         negatives=curves.negatives.item(),
@@ -88,7 +88,7 @@ def drawn_curve(study: Study, segment: int, auc: float, points: Sequence[Row] = 
 
 def _as_transformed(study: Study, score: str) -> str:
     """Thresholds are on this scale. A model's transforms are for its features, not its score."""
-    transforms = Transforms() if isinstance(study.saved, SavedModel) else study.tallied.transforms
+    transforms = Transforms() if isinstance(study.saved, SavedModel) else study.summary.transforms
     score = f"|{score}|" if transforms.abs else score
     return f"log10({score})" if transforms.log10 else score
 

@@ -10,7 +10,8 @@ from minimaxroc.report import charts
 from minimaxroc.report.figure import figure
 
 
-def threshold_picture(study: Study, table: pa.Table, path: str) -> bytes:
+def threshold_picture(study: Study, table: pa.Table, options: ThresholdOptions) -> bytes:
+    path = str(options.plot)
     auc = table["auc"].to_numpy()[:: len(table) // len(study.curves)]
     curves = [
         drawn_curve(study, segment, auc[segment], points_of(study, table, segment))
@@ -18,11 +19,10 @@ def threshold_picture(study: Study, table: pa.Table, path: str) -> bytes:
     ]
     if len(study.curves) > 1:
         return figure([charts.overlaid_roc(curves, len(study.curves))], path)
-    (curve,), options = curves, study.options
-    assert isinstance(options, ThresholdOptions)
+    (curve,) = curves
     panels = [
         charts.roc(curve),
-        charts.distributions(curve, study.tallied.contents.classes),
+        charts.distributions(curve, study.summary.classes),
         charts.accuracy(curve, options.prevalence),
     ]
     return figure(panels, path)

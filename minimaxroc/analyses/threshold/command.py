@@ -1,12 +1,12 @@
 """`threshold`: the operating point of each score and group, by each rule asked for."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from minimaxroc.analyses.inputs.study import Study, blanked, load_study, noted, refuse_backwards
+from minimaxroc.analyses.inputs.direction import refuse_backwards
+from minimaxroc.analyses.inputs.study import Study, blanked, load_study, noted
 from minimaxroc.analyses.job import Job
 from minimaxroc.analyses.threshold.extras import Point, extra_columns
 from minimaxroc.engine.criteria import CRITERIA, Best, Confusion, midpoint
@@ -31,7 +31,7 @@ _CURVE_COLUMNS = ("criterion", "minimax_accuracy", "auc", "missing")
 
 
 def threshold(job: Job, options: ThresholdOptions) -> Result:
-    return threshold_result(load_study(job, with_direction_of_rules(options)), options)
+    return threshold_result(load_study(job, options), options)
 
 
 def threshold_result(study: Study, options: ThresholdOptions) -> Result:
@@ -49,15 +49,8 @@ def threshold_result(study: Study, options: ThresholdOptions) -> Result:
     if options.plot:
         from minimaxroc.analyses.report.pictures import threshold_picture
 
-        files[options.plot] = threshold_picture(study, table, options.plot)
+        files[options.plot] = threshold_picture(study, table, options)
     return Result([table], files, failure=failure)
-
-
-def with_direction_of_rules(options: ThresholdOptions) -> ThresholdOptions:
-    rules = [cut.rule for cut in options.at if cut.rule]
-    if not rules:
-        return options
-    return replace(options, direction="lower" if rules[0].startswith("<") else "higher")
 
 
 def threshold_table(study: Study, options: ThresholdOptions) -> pa.Table:
@@ -166,8 +159,8 @@ def _saved_rule(study: Study, table: pa.Table) -> bytes:
         rule=row["rule"],
         threshold=saved.stored_threshold(row["threshold"]),
         criterion=row["criterion"],
-        missing="worst" if study.options.missing == "worst" else "drop",
-        classes=study.tallied.contents.classes,
-        transforms=study.tallied.transforms,
+        missing="worst" if study.summary.spec.scores.missing == "worst" else "drop",
+        classes=study.summary.classes,
+        transforms=study.summary.transforms,
     )
     return saved.encode(rule)

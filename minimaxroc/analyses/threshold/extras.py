@@ -48,7 +48,7 @@ def extra_columns(
         rule_in, rule_out = (point.cuts for point in points)
         shared["grey_fraction"] = grey_fraction(rule_in, rule_out, options.single_prevalence)
     extras = [Extra(dict(shared), []) for _ in points]
-    if options.intervals:
+    if options.has_intervals:
         _add_intervals(study, options, points, extras)
     if options.bootstrap or options.cv:
         _add_resampling(study, options, points, extras)

@@ -3,13 +3,13 @@
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Mapping
 from fnmatch import translate
 from functools import cached_property, lru_cache
 from itertools import compress, count
 
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import listed
-from minimaxroc.tables.dialects.known_layouts import SYNONYMS
 
 _ID_NAME = re.compile(
     r"|[fi]?id|samples?|subject|patient|index|rownames?|unnamed: 0|__index_level_\d+__|id_ref"
@@ -24,7 +24,7 @@ def plain(name: str) -> str:
 
 
 @lru_cache(2)
-def _plain_names(names: tuple[str, ...]) -> list[str]:
+def plain_names(names: tuple[str, ...]) -> list[str]:
     """Remembered, as several steps each look through a wide table's names."""
     return list(map(plain, names))
 
@@ -34,8 +34,12 @@ def is_id_name(name: str) -> bool:
 
 
 class Columns:
-    def __init__(self, table_name: str, names: list[str]) -> None:
-        self.table_name, self.names = table_name, names
+    """A table's column names, to look a column up in."""
+
+    def __init__(
+        self, table_name: str, names: list[str], synonyms: Mapping[str, str] | None = None
+    ) -> None:
+        self.table_name, self.names, self._synonyms = table_name, names, synonyms or {}
 
     @cached_property
     def _exact(self) -> "_Places":
@@ -43,7 +47,7 @@ class Columns:
 
     @cached_property
     def _plain(self) -> "_Places":
-        return _Places(_plain_names(tuple(self.names)))
+        return _Places(plain_names(tuple(self.names)))
 
     def every(self, name: str) -> list[int]:
         """The columns of this name: exactly, else by position, else ignoring case and spaces."""
@@ -55,8 +59,8 @@ class Columns:
 
     def find(self, name: str) -> int | None:
         found = self.every(name)
-        if not found and self._exact.of("evalue") and plain(name) in SYNONYMS:
-            found = self.every(SYNONYMS[plain(name)])
+        if not found and plain(name) in self._synonyms:
+            found = self.every(self._synonyms[plain(name)])
         if len(found) > 1:
             places = " or ".join(f"@{index + 1}" for index in found[:4])
             raise DataError(

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,8 @@ from minimaxroc.errors import DataError
 from minimaxroc.feedback import shortened
 from minimaxroc.results import Array, Transforms
 from minimaxroc.tables.core.cells import decoded, is_missing, trimmed
+from minimaxroc.tables.core.columns import Columns
+from minimaxroc.tables.core.dialect import Dialect
 from minimaxroc.tables.core.numbers import (
     Numbers,
     NumberStyle,
@@ -101,7 +104,7 @@ class Chunk(ABC):
 
 
 class Table(ABC):
-    """An `empty` table has no rows; a `blank` file has nothing at all."""
+    """Named columns of rows. An `empty` table has no rows; a `blank` file has nothing at all."""
 
     name: str
     columns: list[str]
@@ -109,11 +112,15 @@ class Table(ABC):
     empty: bool
     blank: bool = False
     is_sheet: bool = False
-    declared_samples: int | None = None
+    dialect = Dialect()
     # In a matrix, the header over features' names that are numbers, and so may be a sample's.
     doubtful_corner: str | None = None
     style: NumberStyle
     metadata: dict[bytes, bytes] | None = None
+
+    @cached_property
+    def lookup(self) -> Columns:
+        return Columns(self.name, self.columns, self.dialect.synonyms)
 
     @property
     def is_tally(self) -> bool:

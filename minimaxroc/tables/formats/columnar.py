@@ -13,10 +13,12 @@ import numpy as np
 import pyarrow as pa
 
 from minimaxroc.errors import DataError
-from minimaxroc.options.inputs import TableOptions
 from minimaxroc.results import Array
+from minimaxroc.tables.core.dialect import Clues
 from minimaxroc.tables.core.numbers import NumberStyle
 from minimaxroc.tables.core.table import Chunk, Kinds, Table, check_width, classify
+from minimaxroc.tables.dialects import dialect_of
+from minimaxroc.tables.spec import FormatSpec
 
 CHUNK_CELLS = 1 << 18
 MOST_GROUP_CELLS = 1 << 21
@@ -41,12 +43,13 @@ class ArrowChunk(Chunk):
 
 
 class ColumnarTable(Table):
-    def __init__(self, name: str, schema: pa.Schema, options: TableOptions) -> None:
+    def __init__(self, name: str, schema: pa.Schema, spec: FormatSpec) -> None:
         check_width(name, len(schema))
         self.name, self.metadata, self._order = name, schema.metadata, _ids_first(schema)
         schema = pa.schema([schema.field(index) for index in self._order])
         self.columns = schema.names
-        self.style = NumberStyle(options.decimal or ".", options.decimal is not None, options.na)
+        self.dialect = dialect_of(Clues(b"", self.columns))
+        self.style = NumberStyle(spec.decimal or ".", spec.decimal is not None, spec.na)
         self._schema = schema
 
     @abstractmethod
@@ -80,8 +83,8 @@ class ColumnarTable(Table):
 
 
 class ArrowTable(ColumnarTable):
-    def __init__(self, name: str, table: pa.Table, options: TableOptions) -> None:
-        super().__init__(name, table.schema, options)
+    def __init__(self, name: str, table: pa.Table, spec: FormatSpec) -> None:
+        super().__init__(name, table.schema, spec)
         self._table, self.empty = table.select(self._order), not table.num_rows
 
     def _chunk_rows(self, wanted: list[int]) -> int:
@@ -96,7 +99,7 @@ class ArrowTable(ColumnarTable):
 
 
 class ParquetTable(ColumnarTable):
-    def __init__(self, name: str, file: pa.NativeFile, options: TableOptions) -> None:
+    def __init__(self, name: str, file: pa.NativeFile, spec: FormatSpec) -> None:
         from pyarrow.parquet import ParquetFile
 
         settings = {"buffer_size": 1 << 20, "pre_buffer": False, "page_checksum_verification": True}
@@ -104,7 +107,7 @@ class ParquetTable(ColumnarTable):
             self._file = ParquetFile(file, **settings)
         # A reader is for one thread.
         self._new_reader = partial(ParquetFile, file, metadata=self._file.metadata, **settings)
-        super().__init__(name, self._file.schema_arrow, options)
+        super().__init__(name, self._file.schema_arrow, spec)
         self.empty = not self._file.metadata.num_rows
 
     def chunks(self, wanted: Sequence[int]) -> Iterator[Callable[[], Chunk]]:
@@ -163,23 +166,23 @@ def readable(name: str) -> Iterator[None]:
         raise DataError(f"{name} is truncated or damaged: {str(problem).strip()}") from None
 
 
-def from_memory(name: str, source: Any, options: TableOptions) -> Table:
+def from_memory(name: str, source: Any, spec: FormatSpec) -> Table:
     """An Arrow table, a DataFrame or Series, a dict of columns, or any Arrow stream."""
     if hasattr(source, "reset_index") and hasattr(source, "dtypes"):
         columns = _pandas_columns(source)
     elif isinstance(source, Mapping):
         columns = [(str(label), values) for label, values in source.items()]
     elif isinstance(source, pa.Table):
-        return ArrowTable(name, source, options)
+        return ArrowTable(name, source, spec)
     elif hasattr(source, "__arrow_c_stream__"):
-        return ArrowTable(name, pa.table(source), options)
+        return ArrowTable(name, pa.table(source), spec)
     else:
         raise DataError(f"{name} is a {type(source).__name__}, not a path or a table.")
     arrays = [_array(label, values) for label, values in columns]
     if len({len(array) for array in arrays}) > 1:
         lengths = ", ".join(f"{label} {len(a):,}" for (label, _), a in zip(columns, arrays))
         raise DataError(f"the columns differ in length: {lengths}.")
-    return ArrowTable(name, pa.Table.from_arrays(arrays, [label for label, _ in columns]), options)
+    return ArrowTable(name, pa.Table.from_arrays(arrays, [label for label, _ in columns]), spec)
 
 
 def _pandas_columns(source: Any) -> list[tuple[str, Any]]:

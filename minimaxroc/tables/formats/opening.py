@@ -11,10 +11,10 @@ from typing import Any
 import pyarrow as pa
 
 from minimaxroc.errors import DataError, UsageError
-from minimaxroc.options.inputs import TableOptions
 from minimaxroc.parallel import Workers
 from minimaxroc.tables.core.table import Table
 from minimaxroc.tables.formats.columnar import ArrowTable, ParquetTable, from_memory, readable
+from minimaxroc.tables.spec import FormatSpec
 from minimaxroc.tables.text.separator import Hints
 from minimaxroc.tables.text.streams import ByteStream, decompressed, transcoded
 from minimaxroc.tables.text.text_table import TextTable
@@ -46,37 +46,37 @@ def open_bytes(path: Any) -> Iterator[ByteStream]:
         yield decompressed(ByteStream(source_name(path), file))
 
 
-def open_table(source: Any, options: TableOptions, hints: Hints, cleanup: ExitStack) -> Table:
+def open_table(source: Any, spec: FormatSpec, hints: Hints, cleanup: ExitStack) -> Table:
     if not isinstance(source, str | io.IOBase):
-        return from_memory(source_name(source), source, options)
-    return table_of(cleanup.enter_context(open_bytes(source)), options, hints, cleanup)
+        return from_memory(source_name(source), source, spec)
+    return table_of(cleanup.enter_context(open_bytes(source)), spec, hints, cleanup)
 
 
-def table_of(stream: ByteStream, options: TableOptions, hints: Hints, cleanup: ExitStack) -> Table:
+def table_of(stream: ByteStream, spec: FormatSpec, hints: Hints, cleanup: ExitStack) -> Table:
     magic = stream.peek(16)
     if magic.startswith((b"PAR1\x15", b"PAR1\x00", b"PAR1\x4c")):
-        return ParquetTable(stream.name, _seekable(stream, cleanup), options)
+        return ParquetTable(stream.name, _seekable(stream, cleanup), spec)
     if magic.startswith((b"ARROW1\0\0", b"\xff\xff\xff\xff")):
         with readable(stream.name):
             opener = pa.ipc.open_file if magic.startswith(b"A") else pa.ipc.open_stream
             table = opener(_seekable(stream, cleanup, mapped=True)).read_all()
             table.validate(full=True)
-        return ArrowTable(stream.name, table, options)
+        return ArrowTable(stream.name, table, spec)
     if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         from minimaxroc.tables.formats.workbook import sheet_as_text
 
-        text = sheet_as_text(stream.name, stream.read(), options, hints.names)
+        text = sheet_as_text(stream.name, stream.read(), spec, hints.names)
         stream = ByteStream(stream.name, io.BytesIO(text))
-        sheet = TextTable(stream, replace(options, sep="\t"), hints, cleanup)
+        sheet = TextTable(stream, replace(spec, sep="\t"), hints, cleanup)
         sheet.is_sheet = True
         return sheet
-    if options.sheet is not None and options.labels is None:
+    if spec.sheet is not None and not hints.shares_sheet:
         raise DataError(f"{stream.name} is not a workbook, so it has no --sheet.")
-    encoding = options.encoding or "utf-8"
+    encoding = spec.encoding or "utf-8"
     # --encoding covers every file of a run, but one without a zero byte is not UTF-16 or UTF-32.
     if not encoding.startswith("utf-") or (encoding[4] != "8" and 0 in stream.peek(256)):
         stream = transcoded(stream, encoding)
-    return TextTable(stream, options, hints, cleanup)
+    return TextTable(stream, spec, hints, cleanup)
 
 
 def _seekable(stream: ByteStream, cleanup: ExitStack, *, mapped: bool = False) -> pa.NativeFile:
@@ -88,15 +88,17 @@ def _seekable(stream: ByteStream, cleanup: ExitStack, *, mapped: bool = False) -
 
 
 def input_tables(
-    sources: Sequence[Any], options: TableOptions, names: frozenset[str], workers: Workers
+    sources: Sequence[Any], spec: FormatSpec, hints: Hints, workers: Workers
 ) -> Iterator[Table]:
     """Each main input in turn, closed when the next is asked for."""
     for source in sources:
         with ExitStack() as cleanup:
-            if not options.transpose:
-                yield open_table(source, options, Hints(names), cleanup)
+            if not spec.transpose:
+                yield open_table(source, spec, hints, cleanup)
                 continue
             from minimaxroc.tables.formats.transposed import TransposedTable
 
-            table = open_table(source, options, Hints(header=True), cleanup)
+            table = open_table(
+                source, spec, replace(hints, names=frozenset(), header=True), cleanup
+            )
             yield table if table.empty or table.is_tally else TransposedTable(table, workers)

@@ -60,8 +60,8 @@ def _find_features(source: Table, samples: Array, workers: Workers) -> _Features
 def _sample_columns(source: Table) -> Array:
     is_sample = ~source.kinds.text
     is_sample[0] = False
-    if source.declared_samples:
-        is_sample[: -source.declared_samples] = False
+    if source.dialect.declared_samples:
+        is_sample[: -source.dialect.declared_samples] = False
     if not is_sample.any():
         raise DataError(f"{source.name} has no numeric column for --transpose to take as a sample.")
     if skipped := [source.columns[i] for i in np.flatnonzero(~is_sample)[1:]]:

@@ -8,20 +8,20 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import listed, notify
-from minimaxroc.options.inputs import TableOptions
+from minimaxroc.tables.spec import FormatSpec
 
 
-def sheet_as_text(name: str, content: bytes, options: TableOptions, names: frozenset[str]) -> bytes:
+def sheet_as_text(name: str, content: bytes, spec: FormatSpec, names: frozenset[str]) -> bytes:
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheet = _choose(name, workbook, options.sheet, names)
+        sheet = _choose(name, workbook, spec.sheet, names)
         rows = workbook.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
     except CalamineError as problem:
         raise DataError(f"{name} is not a workbook that can be read: {problem}.") from None
     margin = next((i for i, column in enumerate(zip(*rows)) if any(c != "" for c in column)), 0)
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-    decimal = options.decimal or "."
+    decimal = spec.decimal or "."
     writer.writerows([_as_text(cell, decimal) for cell in row[margin:]] for row in rows)
     return text.getvalue().encode()
 

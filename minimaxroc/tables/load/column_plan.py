@@ -1,153 +1,103 @@
-"""Which columns are the scores."""
+"""What each column of a table is for, settled before any row is read."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Literal
-
-import numpy as np
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from minimaxroc.errors import DataError
-from minimaxroc.feedback import listed, notify
-from minimaxroc.options.inputs import InputOptions
-from minimaxroc.results import Array
-from minimaxroc.tables.core.columns import Columns
+from minimaxroc.settings import Condition
+from minimaxroc.tables.core.columns import is_id_name
 from minimaxroc.tables.core.table import Table
+from minimaxroc.tables.load.score_columns import ScoreColumns, locate, select_scores
+from minimaxroc.tables.spec import ReadSpec
+from minimaxroc.tables.truth.label_column import LABEL_NAMES, LabelColumn
+from minimaxroc.tables.truth.sample_sheet import SampleSheet, id_columns
 
-# This many words and no number at the top of a column make it text without reading on.
-SURELY_TEXT = 100
-
-
-@dataclass(frozen=True)
-class ColumnRequest:
-    """What a command wants from the table, beyond what the input options say.
-
-    `keys` are columns to be coded, by role. A covariate may be in either table, and numeric or
-    not; `numbers` and `categories` are covariates whose kind is known.
-    """
-
-    keys: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    covariates: Sequence[str] = ()
-    numbers: Sequence[str] = ()
-    categories: Sequence[str] = ()
-    default_scores: Literal["one", "all", "none"] = "one"
-    label_hint: str | None = None
-    truth: bool = True
-    shard: bool = False
-    verbatim: bool = False
-
-    def every_column(self, options: InputOptions) -> bool:
-        return options.all or (self.default_scores == "all" and not options.score)
+# The roles of keys.
+GROUP, BEST, SAMPLE = "--by", "--best-per", "--id"
 
 
 @dataclass(frozen=True)
 class ColumnPlan:
-    """An `optional` score came in by --all or a glob, and is dropped if it turns out to be text."""
+    """The places of one table's columns. A part of a key that is a name is in the sample sheet.
 
-    columns: Array
-    names: list[str]
-    optional: Array
-    lower: Array
-    coded: list[str]
-    skipped: list[str]
+    `side` is the class of every row, where the file itself is the truth.
+    """
+
+    table: Table
+    sheet: SampleSheet | None
+    side: int | None
+    ids: list[int]
+    label: LabelColumn | None
+    conditions: list[tuple[int, Condition]]
+    amount: int | None
+    keys: Mapping[str, Sequence[int | str]]
+    scores: ScoreColumns
+    wanted: Sequence[int]
+
+    def key_names(self, role: str) -> list[str]:
+        """As the table writes them."""
+        parts = self.keys.get(role, [])
+        return [part if isinstance(part, str) else self.table.columns[part] for part in parts]
 
 
-def select(
-    table: Table, options: InputOptions, needs: ColumnRequest, reserved: Collection[int]
+def key_columns(table: Table, spec: ReadSpec) -> dict[str, Sequence[str]]:
+    keys = {GROUP: spec.rows.by, BEST: spec.rows.best_per, **spec.request.keys}
+    return keys | ({SAMPLE: _sample_names(table, spec)} if spec.request.sample_ids else {})
+
+
+def plan_columns(
+    table: Table,
+    spec: ReadSpec,
+    sheet: SampleSheet | None,
+    side: int | None,
+    first: ColumnPlan | None = None,
 ) -> ColumnPlan:
-    """`reserved` columns have another use, and are scores only if named outright."""
-    columns = Columns(table.name, table.columns)
-    takes_text = needs.default_scores == "all"
-    excluded = {index for pattern in options.exclude for index in columns.matching(pattern)}
-    chosen: dict[int, bool] = {}
-    coded, skipped = list(needs.categories), []
+    """A table after the `first` has the same scores, found by their names."""
+    columns, rows = table.lookup, spec.rows
 
-    def add_named(name: str, may_be_text: bool) -> None:
-        index = columns.find(name)
-        if index is None or (may_be_text and table.kinds.text[index]):
-            coded.append(name if index is None else table.columns[index])
-        else:
-            chosen[index] = False
+    def part(name: str) -> int | str:
+        is_beside = sheet and name in sheet.details and not columns.every(name)
+        return name if is_beside else columns.require(name)
 
-    def add_found(indices: Sequence[int]) -> None:
-        is_text = (table.kinds.numbers == 0) & (table.kinds.words >= SURELY_TEXT)
-        unusable = {*np.flatnonzero(is_text).tolist(), *columns.ids()}
-        for index in indices:
-            if index in reserved or index in excluded or table.columns[index] in coded:
-                continue
-            if index in unusable:
-                skipped.append(table.columns[index] or "(unnamed)")
-            else:
-                chosen.setdefault(index, True)
-
-    for name in needs.numbers:
-        add_named(name, False)
-    for name in needs.covariates:
-        add_named(name, True)
-    for pattern in options.score:
-        if not columns.every(pattern) and (found := columns.glob(pattern)):
-            add_found(found)
-        elif (takes_text and options.labels is not None) or columns.require(
-            pattern
-        ) not in excluded:
-            add_named(pattern, takes_text)
-    if needs.every_column(options):
-        add_found(range(len(table.columns)))
-    elif needs.default_scores == "one" and not options.score:
-        chosen[_only_score(table, columns, {*reserved, *excluded})] = False
-    if options.labels is None and (unknown := [n for n in coded if not columns.every(n)]):
-        raise columns.unknown(unknown[0])
-    if not chosen and not coded:
-        raise DataError(f"{table.name} has no numeric column left to use. {columns.listing()}")
-
-    indices = np.array(list(chosen), np.int64)
-    names = [table.columns[index] for index in chosen]
-    if any("\N{REPLACEMENT CHARACTER}" in name for name in names):
-        raise DataError(f"{table.name}: the header is not UTF-8. Name the file's --encoding.")
-    lower = lower_scores(columns, indices, options)
-    optional = np.array(list(chosen.values()), bool)
-    return ColumnPlan(indices, names, optional, lower, list(dict.fromkeys(coded)), skipped)
+    ids = _id_columns(table, spec) if sheet or spec.truth.id else []
+    has_label = spec.request.truth and sheet is None and side is None
+    label = LabelColumn(table, spec) if has_label else None
+    own = [c for c in rows.where if spec.truth.labels is None or columns.every(c.column)]
+    conditions = [(columns.require(condition.column), condition) for condition in own]
+    amount = columns.require(name) if (name := rows.weight or rows.count) else None
+    named = key_columns(first.table if first else table, spec)
+    keys = {role: list(map(part, names)) for role, names in named.items() if names}
+    used = [*ids, amount, label and label.column, *(p for key in keys.values() for p in key)]
+    if first:
+        scores = replace(first.scores, columns=locate(first.scores, first.table, table))
+    else:
+        scores = select_scores(table, spec, {c for c in used if isinstance(c, int)})
+        if label and label.column in scores.columns:
+            name = table.columns[label.column]
+            raise DataError(f'"{name}" cannot be both a score and the label.')
+    keys |= {name: [part(name)] for name in scores.coded}
+    used += [*map(part, scores.coded), *scores.columns.tolist(), *(c for c, _ in conditions)]
+    wanted = [column for column in used if isinstance(column, int)]
+    every = range(len(table.columns)) if spec.request.verbatim else wanted
+    return ColumnPlan(table, sheet, side, ids, label, conditions, amount, keys, scores, every)
 
 
-def lower_scores(columns: Columns, scores: Array, options: InputOptions) -> Array:
-    lower = np.full(len(scores), options.direction == "lower")
-    for pattern in options.lower:
-        named = np.isin(scores, columns.matching(pattern))
-        if not named.any():
-            raise DataError(f'--lower names "{pattern}", which is not among the scores.')
-        lower |= named
-    return lower
+def _id_columns(table: Table, spec: ReadSpec) -> list[int]:
+    asked = spec.truth.id
+    only_in_labels = len(asked) == 1 and "=" not in asked[0] and not table.lookup.every(asked[0])
+    return id_columns(table, () if only_in_labels and spec.truth.labels is not None else asked, 0)
 
 
-def _only_score(table: Table, columns: Columns, taken: Collection[int]) -> int:
-    named = columns.find("score") if columns.every("score") else None
-    if named is not None and named not in taken:
+def _sample_names(table: Table, spec: ReadSpec) -> Sequence[str]:
+    """What names a sample: --id, or else a first column that is joined on or is spare text."""
+    columns, truth = table.lookup, spec.truth
+    named = [name if columns.every(name) else name.split("=")[0] for name in truth.id]
+    if named and all(map(columns.every, named)):
         return named
-    numeric = np.flatnonzero(table.kinds.numeric).tolist()
-    numeric = sorted(set(numeric) - set(taken) - columns.ids())
-    if len(numeric) == 1:
-        return int(numeric[0])
-    if not numeric:
-        raise DataError(f"{table.name} has no numeric column for a score. {columns.listing()}")
-    raise DataError(
-        f"{table.name} has {len(numeric):,} numeric columns: "
-        f"{listed([table.columns[index] for index in numeric], 40)}. Choose with -s, or use --all."
-    )
-
-
-def locate(plan: ColumnPlan, first_columns: list[str], table: Table) -> Array:
-    """The same scores in another file, matched by name."""
-    if table.columns == first_columns:
-        return plan.columns
-    first, columns = Columns("", first_columns), Columns(table.name, table.columns)
-    indices = []
-    for index, name in zip(plan.columns.tolist(), plan.names):
-        twins, found = first.every(name), columns.every(name)
-        if len(twins) > 1 and len(found) == len(twins):
-            indices.append(found[twins.index(index)])
-        else:
-            indices.append(columns.require(name))
-    if plan.optional.any():
-        new = [table.columns[i] for i in np.flatnonzero(table.kinds.numeric)]
-        if new := [name for name in new if not first.every(name)]:
-            notify(f"{table.name}: not in the first file, and so not used: {listed(new)}.")
-    return np.array(indices, np.int64)
+    if table.dialect.key:
+        return table.dialect.key
+    labels = [truth.label] if truth.label else LABEL_NAMES
+    in_use = (*spec.scores.score, *spec.request.covariates, *labels)
+    is_spare_text = table.kinds.text[0] and all(columns.every(name) != [0] for name in in_use)
+    is_joined = truth.labels is not None or truth.positive_ids is not None
+    return ["@1"] if is_joined or is_spare_text or is_id_name(table.columns[0]) else []

@@ -1,42 +1,43 @@
 """The running account of a read: what was left out and why, and which columns are really scores."""
 
 from collections import Counter
-from collections.abc import Mapping
 
 import numpy as np
 
 from minimaxroc.errors import DataError
-from minimaxroc.feedback import counted, listed, notify
-from minimaxroc.options.inputs import MAX_TOTAL
+from minimaxroc.feedback import listed, notify
 from minimaxroc.results import Array
+from minimaxroc.settings import MAX_TOTAL
 from minimaxroc.tables.core.numbers import ParseError
-from minimaxroc.tables.load.column_plan import ColumnPlan
-from minimaxroc.tables.load.extraction import Extract, Extractor
+from minimaxroc.tables.load.extraction import Extract
+from minimaxroc.tables.load.score_columns import ScoreColumns
 
 
 class ReadStats:
-    def __init__(self, plan: ColumnPlan, refuse_missing: bool) -> None:
-        self._plan, self._refuse_missing = plan, refuse_missing
+    """Totals over the batches read so far."""
+
+    def __init__(self, scores: ScoreColumns, refuse_missing: bool) -> None:
+        self._scores, self._refuse_missing = scores, refuse_missing
         self.label_counts: Counter[str] = Counter()
         self.left_out: Counter[str] = Counter()
         self.rows, self._total_count = 0, 0.0
-        self.missing, self.words = np.zeros((2, len(plan.names)), np.int64)
-        self._malformed = np.zeros(len(plan.names), np.int64)
-        self._gap_prints = np.zeros(len(plan.names), np.uint64)
+        self.missing, self.words = np.zeros((2, len(scores.names)), np.int64)
+        self._malformed = np.zeros(len(scores.names), np.int64)
+        self._gap_prints = np.zeros(len(scores.names), np.uint64)
         self._cell_errors: dict[int, DataError] = {}
 
-    def add(self, extract: Extract, extractor: Extractor) -> None:
+    def add(self, extract: Extract) -> None:
         self.label_counts += extract.label_counts
         self.left_out += extract.left_out
         if extract.errors is not None or extract.has_gaps:
-            self._add_gaps(extract, extractor)
+            self._add_gaps(extract)
         self.rows += len(extract.positive)
         if extract.counts is not None and extract.counts.dtype.kind == "i":
             self._total_count += extract.counts.sum(dtype=np.float64)
             if self._total_count > MAX_TOTAL:
                 raise DataError("the counts add up to more than the limit of 10^15.")
 
-    def _add_gaps(self, extract: Extract, extractor: Extractor) -> None:
+    def _add_gaps(self, extract: Extract) -> None:
         gaps = np.isnan(extract.scores)
         self.missing += np.count_nonzero(gaps, axis=0)
         if gaps.shape[1] > 1:
@@ -53,30 +54,30 @@ class ReadStats:
         faulty = np.flatnonzero(faults.any(axis=0))
         firsts = faults[:, faulty].argmax(axis=0)
         has_numbers = ~gaps[:, faulty].all(axis=0)
-        # A few complaints are enough: only the first about a true score is ever shown.
+        # A few errors are enough: only the first about a true score is ever shown.
         room = 1000 - len(self._cell_errors)
-        for index in np.lexsort((firsts, ~has_numbers, self._plan.optional[faulty])).tolist():
+        for index in np.lexsort((firsts, ~has_numbers, self._scores.optional[faulty])).tolist():
             score = int(faulty[index])
-            if not self._plan.optional[score]:
-                raise extractor.cell_error(extract, firsts[index], score)
+            if not self._scores.optional[score]:
+                raise extract.cell_error(firsts[index], score)
             if score not in self._cell_errors and (room := room - 1) >= 0:
-                self._cell_errors[score] = extractor.cell_error(extract, firsts[index], score)
+                self._cell_errors[score] = extract.cell_error(firsts[index], score)
 
     def true_scores(self, *, keep_empty: bool) -> Array:
         """Marks the selected columns that are not text. A bad cell in one of them is an error."""
         numbers = self.rows - self.missing + self._malformed
         is_text = (self.words > numbers) | ((numbers == 0) & (not keep_empty))
-        kept = ~(is_text & self._plan.optional)
+        kept = ~(is_text & self._scores.optional)
         for score, cell_error in self._cell_errors.items():
             if kept[score]:
                 raise DataError(f"{cell_error} If the column is not a score, leave it out with -x.")
         faults = self.words + self._malformed + self.missing * self._refuse_missing
         if (kept & (faults > 0)).any():
-            name = self._plan.names[(kept & (faults > 0)).argmax()]
+            name = self._scores.names[(kept & (faults > 0)).argmax()]
             raise DataError(
                 f'column "{name}" has cells that are not numbers; choose it with -s to see them.'
             )
-        skipped = self._plan.skipped + [self._plan.names[i] for i in np.flatnonzero(~kept)]
+        skipped = self._scores.skipped + [self._scores.names[i] for i in np.flatnonzero(~kept)]
         if skipped:
             notify(f"skipped as IDs, text or empty: {listed(skipped, 30)}.")
         return np.asarray(kept)
@@ -92,8 +93,3 @@ def _scrambled(rows: Array) -> Array:
         words *= np.uint64(0xBF58476D1CE4E5B9)
         words ^= words >> np.uint64(31)
     return words
-
-
-def describe_left_out(left_out: Mapping[str, int]) -> list[str]:
-    ranked = sorted(left_out.items(), key=lambda item: (-item[1], item[0]))
-    return [f"{counted(rows, 'row')} {reason}" for reason, rows in ranked if rows]

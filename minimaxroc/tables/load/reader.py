@@ -1,85 +1,57 @@
-"""The input options at work: from tables to batches of scores, classes and groups."""
+"""The reader's loop: from a spec to tables, and from their chunks to batches of rows."""
 
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from contextlib import ExitStack, closing
+from functools import partial
 from itertools import chain, compress
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import listed, notify, progress
-from minimaxroc.options.inputs import InputOptions
 from minimaxroc.parallel import Workers
-from minimaxroc.results import Array, Classes, Transforms
-from minimaxroc.tables.core.cells import decoded
+from minimaxroc.results import Classes
 from minimaxroc.tables.core.classes import MOST_UNNAMED_VALUES, NEGATIVE, POSITIVE
 from minimaxroc.tables.core.columns import plain
 from minimaxroc.tables.core.key_index import KeyIndex
 from minimaxroc.tables.core.keys import Groups
-from minimaxroc.tables.core.numbers import advice_for, to_numbers
 from minimaxroc.tables.core.table import Table
 from minimaxroc.tables.formats.opening import input_tables
-from minimaxroc.tables.load.column_plan import ColumnRequest, locate, select
-from minimaxroc.tables.load.extraction import Extract, Extractor
+from minimaxroc.tables.load.column_plan import GROUP, ColumnPlan, plan_columns
+from minimaxroc.tables.load.extraction import Extract, extract_rows
 from minimaxroc.tables.load.read_stats import ReadStats
-from minimaxroc.tables.truth.id_matching import IdMatcher, MatchedIds
+from minimaxroc.tables.load.row_stream import Rows, RowStream
+from minimaxroc.tables.load.summary import ReadSummary, absent_ids
+from minimaxroc.tables.spec import ReadSpec
+from minimaxroc.tables.text.separator import Hints
+from minimaxroc.tables.truth.id_lists import read_id_lists
+from minimaxroc.tables.truth.id_matching import IdMatcher
 from minimaxroc.tables.truth.label_column import LABEL_NAMES
-from minimaxroc.tables.truth.sample_sheet import SampleSheet, read_id_lists, read_labels
+from minimaxroc.tables.truth.sample_sheet import SampleSheet, read_labels
 from minimaxroc.tables.truth.where import notify_unmet
-
-GROUP, BEST = "--by", "--best-per"
-
-
-@dataclass(frozen=True)
-class Rows:
-    """Aligned rows: scores (NaN where missing), class, count or weight, and a code for each key."""
-
-    scores: Array
-    positive: Array
-    counts: Array | None = None
-    keys: dict[str, Array] = field(default_factory=dict)
-    verbatim: pa.Table | None = None
-
-    def __len__(self) -> int:
-        return len(self.positive)
-
-    def take(self, rows: Array) -> "Rows":
-        counts = None if self.counts is None else self.counts[rows]
-        keys = {role: codes[rows] for role, codes in self.keys.items()}
-        return Rows(self.scores[rows], self.positive[rows], counts, keys)
-
-
-@dataclass(frozen=True)
-class ReadSummary:
-    """What a whole read found. `kept` marks the scores among the columns that the batches hold."""
-
-    scores: list[str]
-    kept: Array
-    lower: Array
-    classes: Classes
-    left_out: Counter[str]
-    gap_patterns: Array
-    label_counts: Counter[str] = field(default_factory=Counter)
-    labelled: MatchedIds | None = None
-    asked: Classes = field(default_factory=Classes)
-    optional: list[str] = field(default_factory=list)
 
 
 class NoRows(DataError):
     pass
 
 
+def stream_rows(spec: ReadSpec, workers: Workers, cleanup: ExitStack) -> RowStream:
+    tables = cleanup.enter_context(closing(open_inputs(spec.sources, spec, workers)))
+    if (first := next(tables)).is_tally:
+        raise DataError("a tally has no rows, which this command needs. Give it the tables.")
+    return Reader(first, tables, spec, workers).stream()
+
+
 def open_inputs(
-    sources: Sequence[Any], options: InputOptions, needs: ColumnRequest, workers: Workers
+    sources: Sequence[Any], spec: ReadSpec, workers: Workers
 ) -> Generator[Table, None, None]:
     """The input tables that have rows."""
-    hints = _expected_names(options, needs)
+    hints = Hints(_expected_names(spec), shares_sheet=spec.truth.labels is not None)
     last, found = None, False
-    for last in input_tables(sources, options, hints, workers):
-        if last.blank and not needs.shard:
+    for last in input_tables(sources, spec.format, hints, workers):
+        if last.blank and not spec.request.shard:
             raise DataError(f"{last.name} is empty.")
         if not last.empty or last.is_tally:
             found = True
@@ -88,146 +60,120 @@ def open_inputs(
         raise NoRows(f"{last.name if last else 'the input'} has no rows.")
 
 
-def _expected_names(options: InputOptions, needs: ColumnRequest) -> frozenset[str]:
+def _expected_names(spec: ReadSpec) -> frozenset[str]:
     """Column names that the input is likely to have, as hints for finding its header."""
-    scores = options.score or ["score"]
-    labels = LABEL_NAMES if options.label is None else [options.label]
-    ids = [name.split("=")[0] for name in options.id]
-    others = [*options.by, *needs.numbers, *needs.covariates, needs.label_hint]
+    truth, request = spec.truth, spec.request
+    scores = spec.scores.score or ["score"]
+    labels = LABEL_NAMES if truth.label is None else [truth.label]
+    ids = [name.split("=")[0] for name in truth.id]
+    others = [*spec.rows.by, *request.numbers, *request.covariates, truth.label_hint]
     return frozenset(plain(name) for name in (*scores, *labels, *ids, *others) if name)
 
 
+def _read_sheet(first: Table, spec: ReadSpec, workers: Workers) -> SampleSheet | None:
+    request = spec.request
+    if spec.truth.positive_ids is not None:
+        return read_id_lists(spec, first)
+    if spec.truth.labels is None:
+        return None
+    details = [*spec.rows.by, *spec.rows.best_per, *chain(*request.keys.values())]
+    details += [*request.covariates, *request.numbers, *request.categories]
+    if request.default_scores == "all":
+        details += [name for name in spec.scores.score if not set(name) & set("*?[")]
+    return read_labels(spec, first, details, workers)
+
+
 class Reader:
-    def __init__(
-        self, tables: Iterator[Table], options: InputOptions, needs: ColumnRequest, workers: Workers
-    ) -> None:
-        keys = {GROUP: options.by, BEST: options.best_per, **needs.keys}
-        self._options, self._needs, self._workers = options, replace(needs, keys=keys), workers
-        first = next(tables)
-        self._tables, self.first_table = tables, first
-        self._sheet = self._read_sheet(first)
-        self._matcher = self._sheet and IdMatcher(self._sheet, first)
-        self._occurring = set(self._sheet.occurring if self._sheet else ())
-        side = None if options.negatives is None else POSITIVE
-        self._first = Extractor(first, options, self._needs, self._sheet, side)
-        self.plan = select(first, options, needs, self._first.reserved)
-        if self._first.label and self._first.label.column in self.plan.columns:
-            raise DataError(
-                f'"{first.columns[self._first.label.column]}" cannot be both a score and the label.'
-            )
-        self._first.add_keys({name: [name] for name in self.plan.coded})
-        self._first.choose_scores(self.plan.columns, self.plan.lower)
-        self.groups = Groups(self._first.key_names(GROUP))
-        self.categories = {name: Groups([name]) for name in self.plan.coded}
-        self.keys: dict[str, KeyIndex] = {role: KeyIndex() for role, names in keys.items() if names}
-        self.keys |= {GROUP: self.groups, **self.categories}
-        self._stats = ReadStats(self.plan, options.missing == "error")
-        self.width = len(self.plan.names)
+    """One pass over the input tables, and the running account of it."""
 
-    def group_order(self) -> Array:
-        return self.groups.segment_order()
+    def __init__(self, first: Table, rest: Iterator[Table], spec: ReadSpec, workers: Workers):
+        self._rest, self._spec, self._workers = rest, spec, workers
+        sheet = _read_sheet(first, spec, workers)
+        self._matcher = sheet and IdMatcher(sheet, first)
+        self._occurring = set(sheet.occurring if sheet else ())
+        side = None if spec.truth.negatives is None else POSITIVE
+        self._plan = plan = plan_columns(first, spec, sheet, side)
+        self._groups = Groups(plan.key_names(GROUP))
+        self._keys: dict[str, KeyIndex] = {role: KeyIndex() for role in plan.keys}
+        self._keys |= {GROUP: self._groups} | {name: Groups([name]) for name in plan.scores.coded}
+        self._stats = ReadStats(plan.scores, spec.scores.missing == "error")
 
-    def numbers_of(self, name: str, rows: Rows) -> Array:
-        """A numeric covariate, from whichever table has it."""
-        if name not in self.categories:
-            column = self._first.columns.require(name)
-            return rows.scores[:, self.plan.columns.tolist().index(column)]
-        cells = self.categories[name].keys.cast(pa.binary())
-        transforms = Transforms.of(self._options)
-        values, errors = to_numbers(cells, self.first_table.number_style(transforms))
-        if errors is not None:
-            text = decoded(cells)[(errors > 0).argmax()]
-            raise DataError(
-                f'--labels, column "{name}": "{text}" {advice_for(text, errors[errors > 0][0])}'
-            )
-        return np.asarray(values[rows.keys[name]])
+    def stream(self) -> RowStream:
+        width, batches = len(self._plan.scores.names), self._batches()
+        return RowStream(
+            self._spec, self._plan, width, self._keys, self._groups, batches, self._end
+        )
 
-    def _read_sheet(self, first: Table) -> SampleSheet | None:
-        options, needs = self._options, self._needs
-        if options.positive_ids is not None:
-            return read_id_lists(options, first)
-        if options.labels is None:
-            return None
-        key_names = chain(*needs.keys.values())
-        details = [*key_names, *needs.covariates, *needs.numbers, *needs.categories]
-        if needs.default_scores == "all":
-            details += [name for name in options.score if not set(name) & set("*?[")]
-        return read_labels(options, first, details, needs.label_hint, needs.truth, self._workers)
+    def _plans(self) -> Iterator[ColumnPlan]:
+        first, spec = self._plan, self._spec
+        yield first
+        sides = [(self._rest, first.side)]
+        if spec.truth.negatives is not None:
+            sides.append((open_inputs([spec.truth.negatives], spec, self._workers), NEGATIVE))
+        for tables, side in sides:
+            for table in tables:
+                if table.is_tally:
+                    raise DataError(f"{table.name} is a tally; tallies and tables cannot be mixed.")
+                yield plan_columns(table, spec, first.sheet, side, first)
 
-    def _later_tables(self) -> Iterator[tuple[Table, int | None]]:
-        """Each table after the first, with the class of all its rows under --negatives."""
-        negatives = self._options.negatives
-        for table in self._tables:
-            yield table, None if negatives is None else POSITIVE
-        if negatives is not None:
-            for table in open_inputs([negatives], self._options, self._needs, self._workers):
-                yield table, NEGATIVE
-
-    def _extractors(self) -> Iterator[Extractor]:
-        yield self._first
-        for table, side in self._later_tables():
-            if table.is_tally:
-                raise DataError(f"{table.name} is a tally; tallies and tables cannot be mixed.")
-            extractor = Extractor(table, self._options, self._needs, self._sheet, side)
-            extractor.add_keys({name: [name] for name in self.plan.coded})
-            columns = locate(self.plan, self.first_table.columns, table)
-            extractor.choose_scores(columns, self.plan.lower)
-            yield extractor
-
-    def batches(self) -> Iterator[Rows]:
+    def _batches(self) -> Iterator[Rows]:
         with progress("Reading rows") as advance:
-            for extractor in self._extractors():
-                chunks = extractor.table.chunks(extractor.wanted)
-                for extract in self._workers.map(extractor, chunks):
+            for plan in self._plans():
+                chunks = plan.table.chunks(plan.wanted)
+                for extract in self._workers.map(partial(extract_rows, plan, self._spec), chunks):
                     advance(extract.chunk.length)
-                    yield self._accept(extract, extractor)
-                self._occurring |= extractor.occurring
+                    yield self._accept(extract)
 
-    def _accept(self, extract: Extract, extractor: Extractor) -> Rows:
-        self._stats.add(extract, extractor)
-        label, counts = self._first.label, self._stats.label_counts
+    def _accept(self, extract: Extract) -> Rows:
+        self._stats.add(extract)
+        self._occurring |= extract.occurring
+        label, counts = self._plan.label, self._stats.label_counts
         if label and len(counts) > MOST_UNNAMED_VALUES and not label.rule.is_complete:
             label.verify(counts)
-        if self._matcher and extract.members is not None:
-            self._matcher.add(extract.members, extract.example_id)
+        if self._matcher and extract.joined.members is not None:
+            self._matcher.add(extract.joined.members, extract.joined.example_id)
         keys = {
-            role: self.keys[role].add(key.values)[key.codes] for role, key in extract.keys.items()
+            role: self._keys[role].add(key.values)[key.codes] for role, key in extract.keys.items()
         }
-        verbatim = extract.verbatim and _aligned(
-            extract.verbatim, self.first_table, extractor.table
-        )
+        tables = self._plan.table, extract.plan.table
+        verbatim = extract.verbatim and _aligned(extract.verbatim, *tables)
         return Rows(extract.scores, extract.positive, extract.counts, keys, verbatim)
 
-    def finish(self) -> ReadSummary:
-        """Call after the last batch: checks what only the whole input can show."""
-        stats, label, classes = self._stats, self._first.label, Classes()
-        labelled = None
-        if self._matcher and self._needs.truth:
-            labelled = self._matcher.finish(self._options, self.groups, shard=self._needs.shard)
-        found_nothing = not stats.rows and not stats.label_counts
-        if found_nothing and self._options.where and self._needs.truth and not self._needs.shard:
-            raise DataError(f"no row meets --where {' '.join(map(str, self._options.where))}.")
-        if not self._needs.shard:
-            notify_unmet(self._options.where, self._occurring)
-        if twins := self.groups.spelled_alike():
+    def _end(self) -> ReadSummary:
+        """Checks what only the whole input can show."""
+        spec, stats, plan, groups = self._spec, self._stats, self._plan, self._groups
+        label, scores, request, where = plan.label, plan.scores, spec.request, spec.rows.where
+        matched = self._matcher.finish(spec, groups) if self._matcher and request.truth else None
+        if not request.shard:
+            if where and request.truth and not stats.rows and not stats.label_counts:
+                raise DataError(f"no row meets --where {' '.join(map(str, where))}.")
+            notify_unmet(where, self._occurring)
+        if twins := groups.spelled_alike():
             notify(f"these groups are kept apart, but differ only in case: {listed(twins)}.")
+        classes = plan.sheet.classes if plan.sheet else Classes()
         if label:
-            hits_only = self._options.given("total_positives", "total_negatives")
-            classes = label.verify(stats.label_counts, whole=not (self._needs.shard or hits_only))
-        kept = stats.true_scores(keep_empty=self._needs.shard)
-        if not kept.any() and not self.plan.coded:
-            raise DataError(f"{self.first_table.name} has no numeric column to use as a score.")
+            whole = not (request.shard or any(spec.truth.totals))
+            classes = label.verify(stats.label_counts, whole=whole)
+        kept = stats.true_scores(keep_empty=request.shard)
+        if not kept.any() and not scores.coded:
+            raise DataError(f"{plan.table.name} has no numeric column to use as a score.")
+        absent, unplaced = absent_ids(matched, groups, spec)
         return ReadSummary(
-            scores=list(compress(self.plan.names, kept)),
+            spec=spec,
+            scores=list(compress(scores.names, kept)),
             kept=kept,
-            lower=self.plan.lower[kept],
-            classes=self._sheet.classes if self._sheet else classes,
-            left_out=stats.left_out,
+            lower=scores.lower[kept],
+            optional=list(compress(scores.names, kept & scores.optional)),
             gap_patterns=stats.gap_patterns()[kept],
-            label_counts=label.rule.labelled(stats.label_counts) if label else Counter(),
-            labelled=labelled,
+            transforms=spec.scores.transforms,
+            common_rows=spec.scores.common_rows,
+            classes=classes,
             asked=label.rule.asked if label else Classes(),
-            optional=list(compress(self.plan.names, kept & self.plan.optional)),
+            label_counts=label.rule.labelled(stats.label_counts) if label else Counter(),
+            groups=groups,
+            matched=matched,
+            absent=absent,
+            left_out=stats.left_out + unplaced,
         )
 
 

@@ -9,19 +9,21 @@ import numpy as np
 import pyarrow as pa
 
 from minimaxroc.engine.counting import Budget, TallyBuilder
+from minimaxroc.engine.segments import Segments
+from minimaxroc.engine.tally import Tally
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import listed
-from minimaxroc.options.declare import flag
-from minimaxroc.options.inputs import MAX_TOTAL, InputOptions
 from minimaxroc.results import Array, Classes
+from minimaxroc.settings import MAX_TOTAL, flag
 from minimaxroc.tables.core.cells import decoded, encode
 from minimaxroc.tables.core.classes import ClassRule, spelling
 from minimaxroc.tables.core.columns import Columns, plain
 from minimaxroc.tables.core.keys import JOINER, Groups, coded_key
 from minimaxroc.tables.core.table import Chunk, Table
-from minimaxroc.tables.load.column_plan import lower_scores
-from minimaxroc.tables.load.count import Counts, score_major
-from minimaxroc.tables.load.reader import NoRows, ReadSummary
+from minimaxroc.tables.load.reader import NoRows
+from minimaxroc.tables.load.score_columns import lower_scores
+from minimaxroc.tables.load.summary import ReadSummary, absent_ids
+from minimaxroc.tables.spec import ReadSpec
 from minimaxroc.tables.tallies.tally_file import Header, read_header, unpacked
 from minimaxroc.tables.truth.id_matching import MatchedIds
 
@@ -32,19 +34,19 @@ _NEED_ROWS = (
 
 
 def merge_tallies(
-    tables: Iterator[Table], options: InputOptions, budget: Budget, *, shard: bool
-) -> Counts:
+    tables: Iterator[Table], spec: ReadSpec, budget: Budget
+) -> tuple[Tally, ReadSummary]:
     merger = None
     for table in tables:
         if not table.is_tally:
             raise DataError(f"{table.name} is a table; tallies and tables cannot be mixed.")
         header = read_header(table)
         if header.scores:
-            merger = merger or _TallyMerger(table.name, header, options, budget)
+            merger = merger or _TallyMerger(table.name, header, spec, budget)
             merger.add(table, header)
     if merger is None:
         raise NoRows("every tally is of an empty table.")
-    return merger.finish(shard=shard)
+    return merger.finish()
 
 
 def _making(header: Header) -> dict[str, object]:
@@ -68,39 +70,46 @@ def _named(classes: Classes) -> tuple[object, ...]:
     return *(set(map(spelling, values)) for values in sides), classes.rest_negative
 
 
-def _check_options(name: str, header: Header, options: InputOptions) -> None:
-    if given := options.given(*_NEED_ROWS):
-        raise DataError(f"{name} is a tally, and {flag(given[0])} needs rows. Give it to tally.")
+def _check_spec(name: str, header: Header, spec: ReadSpec) -> None:
+    truth, scores = spec.truth, spec.scores
+    given = vars(spec.format) | vars(truth) | vars(spec.rows) | vars(scores.transforms)
+    given |= {"common_rows": scores.common_rows}
+    for option in _NEED_ROWS:
+        if not isinstance(given[option], int | tuple | None) or given[option]:
+            raise DataError(f"{name} is a tally, and {flag(option)} needs rows. Give it to tally.")
     recorded = {
-        "label": options.label and plain(options.label) == plain(header.classes.label or ""),
+        "label": truth.label and plain(truth.label) == plain(header.classes.label or ""),
         "abs": header.transforms.abs,
         "log10": header.transforms.log10,
-        "multi": header.transforms.multi == options.multi,
+        "multi": header.transforms.multi == scores.transforms.multi,
         "common_rows": header.common_rows,
         "rest_negative": header.classes.rest_negative,
     }
     for side in "positive", "negative":
-        asked = set(map(spelling, getattr(options, side)))
+        asked = set(map(spelling, given[side]))
         made = (getattr(classes, side) for classes in (header.asked, header.classes))
         recorded[side] = any(asked == set(map(spelling, values)) for values in made)
-    for option in options.given(*recorded):
-        if not recorded[option]:
+    for option, is_recorded in recorded.items():
+        if given[option] and not is_recorded:
             raise DataError(f"{name} was not tallied with this {flag(option)}. Give it to tally.")
 
 
 class _TallyMerger:
-    def __init__(self, name: str, first: Header, options: InputOptions, budget: Budget) -> None:
-        _check_options(name, first, options)
-        self._name, self._first, self._options, self._budget = name, first, options, budget
+    """The sum of the tallies added so far."""
+
+    def __init__(self, name: str, first: Header, spec: ReadSpec, budget: Budget) -> None:
+        _check_spec(name, first, spec)
+        self._name, self._first, self._spec = name, first, spec
+        self._asked = spec.scores.score or spec.request.tallied
         columns = Columns(name, first.scores)
-        chosen = chain(*map(columns.matching, options.score or ["*"]))
-        excluded = set(chain(*map(columns.matching, options.exclude)))
+        chosen = chain(*map(columns.matching, self._asked or ["*"]))
+        excluded = set(chain(*map(columns.matching, spec.scores.exclude)))
         self._scores = [first.scores[i] for i in dict.fromkeys(chosen) if i not in excluded]
         if not self._scores or len(set(self._scores)) < len(self._scores):
             raise DataError(f"{name} has no scores left, or two of one name. {columns.listing()}")
         self._codes = {score: code for code, score in enumerate(self._scores)}
         grouping = Columns(f"{name}, among its groups,", first.groups)
-        self._by = [grouping.require(by) for by in options.by] or list(range(len(first.groups)))
+        self._by = [grouping.require(by) for by in spec.rows.by] or list(range(len(first.groups)))
         self._groups = Groups([first.groups[index] for index in self._by])
         self._builder = TallyBuilder(1, self._segment_order, budget=budget)
         self._label_counts: Counter[str] = Counter()
@@ -110,8 +119,12 @@ class _TallyMerger:
         self._labelled: MatchedIds | None = None
         self._total = 0
 
+    @property
+    def _segments(self) -> Segments:
+        return Segments(len(self._scores), max(len(self._groups), 1))
+
     def _segment_order(self) -> Array:
-        return score_major(self._groups.segment_order(), len(self._scores))
+        return self._segments.code_order(self._groups.segment_order())
 
     def add(self, table: Table, header: Header) -> None:
         for what, made in _making(header).items():
@@ -153,13 +166,13 @@ class _TallyMerger:
             )
         used = codes >= 0
         totals = np.bincount(codes[used], counts.sum(axis=1)[used], len(self._scores))
-        if not (self._options.score or self._options.exclude or np.isnan(values[~used]).all()):
+        if not (self._asked or self._spec.scores.exclude or np.isnan(values[~used]).all()):
             raise DataError(
                 f"{chunk.table.name} has scores that {self._name} lacks; choose with -s."
             )
         if self._by:
             keys = coded_key([chunk.cells(1 + index) for index in self._by])
-            codes = codes + self._groups.add(keys.values)[keys.codes] * len(self._scores)
+            codes = self._segments.code(codes, self._groups.add(keys.values)[keys.codes])
         rows, side = np.nonzero((counts > 0) & used[:, None])
         segments = codes[rows] if self._by or len(self._scores) > 1 else None
         self._builder.add(values[rows], side == 0, segments, counts[rows, side].astype(np.int64))
@@ -189,48 +202,49 @@ class _TallyMerger:
             groups = np.zeros(ids.count, np.int64)
         self._labelled = MatchedIds(positive, absent, doubtful, groups, ids.fingerprint)
 
-    def finish(self, *, shard: bool) -> Counts:
-        first, options, tally = self._first, self._options, self._builder.finish()
-        by_score = (len(self._scores), -1)
-        has_scores = (tally.positives.scored + tally.negatives.scored).reshape(by_score).any(axis=1)
+    def finish(self) -> tuple[Tally, ReadSummary]:
+        first, spec, tally = self._first, self._spec, self._builder.finish()
+        shard, asked = spec.request.shard, spec.scores
+        has_scores = self._segments.by_score(tally.positives.scored + tally.negatives.scored).any(1)
         kept = has_scores | ~np.isin(self._scores, first.optional) | (self._everywhere & shard)
         if lacking := list(compress(self._scores, kept & ~self._everywhere)):
             raise DataError(f"not every tally has the scores {listed(lacking)}; tally all alike.")
         if not kept.any():
             raise DataError("the tallies hold no scores.")
-        tally = tally.select(np.flatnonzero(kept.repeat(len(tally) // len(kept))))
-        if (
-            options.missing == "error"
-            and (tally.positives.unscored + tally.negatives.unscored).any()
-        ):
+        tally = tally.select(self._segments.of_scores(np.flatnonzero(kept)))
+        if asked.missing == "error" and (tally.positives.unscored + tally.negatives.unscored).any():
             raise DataError(
                 "the tallies have missing scores. Use --missing drop or worst to go on."
             )
         classes, scores = first.classes, list(compress(self._scores, kept))
         if first.asked.label is not None:
-            whole = not shard and not options.given("total_positives", "total_negatives")
+            whole = not shard and not any(spec.truth.totals)
             where = f'the tallies\' column "{first.asked.label}"'
             classes = ClassRule(first.asked).verify(self._label_counts, where, whole=whole)
-        lower = lower_scores(Columns(self._name, scores), np.arange(len(scores)), options)
+        lower = lower_scores(Columns(self._name, scores), np.arange(len(scores)), asked)
         if first.transforms.multi == "extreme":
             tallied = np.isin(scores, first.lower)
-            if options.given("direction", "lower") and (
-                (lower != tallied).any() or options.direction == "auto"
+            if (asked.direction or asked.lower) and (
+                (lower != tallied).any() or asked.direction == "auto"
             ):
                 raise DataError(f"{self._name} took --multi extreme in another direction.")
             lower = tallied
-        contents = ReadSummary(
+        absent, unplaced = absent_ids(self._labelled, self._groups, spec)
+        return tally, ReadSummary(
+            spec=spec,
             scores=scores,
             kept=np.ones(len(scores), bool),
             lower=lower,
-            classes=classes,
-            left_out=self._left_out,
-            gap_patterns=self._patterns[kept],
-            label_counts=self._label_counts,
-            labelled=self._labelled,
-            asked=first.asked,
             optional=list(compress(scores, np.isin(scores, first.optional))),
-        )
-        return Counts(
-            tally, contents, self._groups, first.transforms, first.common_rows, first.model
+            gap_patterns=self._patterns[kept],
+            transforms=first.transforms,
+            common_rows=first.common_rows,
+            classes=classes,
+            asked=first.asked,
+            label_counts=self._label_counts,
+            groups=self._groups,
+            matched=self._labelled,
+            absent=absent,
+            left_out=self._left_out + unplaced,
+            model=first.model,
         )

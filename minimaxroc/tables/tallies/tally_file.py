@@ -11,6 +11,7 @@ from msgspec import Meta
 
 from minimaxroc.engine.curves import Curves
 from minimaxroc.engine.cuts import Cuts
+from minimaxroc.engine.tally import Tally
 from minimaxroc.errors import DataError
 from minimaxroc.parallel import Workers
 from minimaxroc.results import Array, Classes, Transforms, unused_name
@@ -18,7 +19,7 @@ from minimaxroc.saved import Record, refuse_newer
 from minimaxroc.tables.core.cells import decoded
 from minimaxroc.tables.core.keys import Groups
 from minimaxroc.tables.core.table import TALLY_KEY, Table
-from minimaxroc.tables.load.count import Counts
+from minimaxroc.tables.load.summary import ReadSummary
 from minimaxroc.tables.truth.id_matching import MatchedIds
 
 VERSION = 1
@@ -89,16 +90,15 @@ def empty_tally() -> pa.Table:
     return _schema(Header()).empty_table()
 
 
-def tally_parts(tallied: Counts, workers: Workers) -> Iterator[pa.Table]:
+def parts(tally: Tally, summary: ReadSummary, workers: Workers) -> Iterator[pa.Table]:
     """Each distinct score with its class counts, ascending; then the counts with no score."""
-    tally, schema = tallied.tally, _schema(_header(tallied))
-    scores = pa.array(tallied.contents.scores, pa.string())
-    groups = [pa.array(names, pa.string()) for names in tallied.groups.names()]
-    group_count = len(tally) // len(scores)
+    schema = _schema(_header(tally, summary))
+    scores = pa.array(summary.scores, pa.string())
+    groups = [pa.array(names, pa.string()) for names in summary.groups.names()]
 
     def part(segments: Array, values: Array, positives: Array, negatives: Array) -> pa.Table:
         kept = np.flatnonzero((positives > 0) | (negatives > 0))
-        score, group = np.divmod(segments[kept], group_count)
+        score, group = summary.segments.split(segments[kept])
         columns = [scores.take(score), *(names.take(group) for names in groups)]
         columns += [
             pa.array(values[kept] + 0.0, from_pandas=True),
@@ -140,23 +140,23 @@ def _labelled_ids(labelled: MatchedIds, groups: Groups) -> LabelledIds:
     )
 
 
-def _header(tallied: Counts) -> Header:
-    contents, labelled = tallied.contents, tallied.contents.labelled
-    sides = tallied.tally.sides
-    counts = sum(side.scored + side.unscored for side in sides)
+def _header(tally: Tally, summary: ReadSummary) -> Header:
+    counts = sum(side.scored + side.unscored for side in tally.sides)
     return Header(
-        rows=int(np.reshape(counts, (len(contents.scores), -1))[0].sum()),
-        scores=contents.scores,
-        optional=contents.optional,
-        groups=tallied.groups.columns,
-        asked=contents.asked,
-        classes=contents.classes,
-        label_counts=dict(sorted(contents.label_counts.items())),
-        transforms=tallied.transforms,
-        lower=[name for name, lower in zip(contents.scores, contents.lower) if lower],
-        common_rows=tallied.common_rows,
-        model=tallied.model,
-        left_out=dict(sorted((+contents.left_out).items())),
-        gap_patterns=contents.gap_patterns.tolist(),
-        labelled=None if labelled is None else _labelled_ids(labelled, tallied.groups),
+        rows=int(summary.segments.by_score(np.asarray(counts))[0].sum()),
+        scores=summary.scores,
+        optional=summary.optional,
+        groups=summary.groups.columns,
+        asked=summary.asked,
+        classes=summary.classes,
+        label_counts=dict(sorted(summary.label_counts.items())),
+        transforms=summary.transforms,
+        lower=[name for name, lower in zip(summary.scores, summary.lower) if lower],
+        common_rows=summary.common_rows,
+        model=summary.model,
+        left_out=dict(sorted((+summary.left_out).items())),
+        gap_patterns=summary.gap_patterns.tolist(),
+        labelled=None
+        if summary.matched is None
+        else _labelled_ids(summary.matched, summary.groups),
     )

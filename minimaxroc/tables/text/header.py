@@ -6,11 +6,12 @@ import numpy as np
 
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import shortened
-from minimaxroc.options.inputs import TableOptions
 from minimaxroc.tables.core.cells import decoded
 from minimaxroc.tables.core.classes import is_class_word
 from minimaxroc.tables.core.columns import is_id_name
-from minimaxroc.tables.dialects import known_layouts
+from minimaxroc.tables.core.dialect import Clues
+from minimaxroc.tables.dialects import dialect_of
+from minimaxroc.tables.spec import FormatSpec
 from minimaxroc.tables.text.fields import split
 from minimaxroc.tables.text.separator import HEADER_SEARCH_ROWS, Head, Hints, SplitHead
 
@@ -26,13 +27,11 @@ class Beginning(NamedTuple):
     top_is_header: bool = False
 
 
-def find_beginning(
-    head: Head, split_head: SplitHead, options: TableOptions, hints: Hints
-) -> Beginning:
+def find_beginning(head: Head, split_head: SplitHead, spec: FormatSpec, hints: Hints) -> Beginning:
     if hints.header is False:
         return Beginning(split_head.rows[0], None)
-    top = split_head.rows[0] if options.header else _top_row(split_head, hints)
-    if options.no_header:
+    top = split_head.rows[0] if spec.header else _top_row(split_head, hints)
+    if spec.no_header:
         return Beginning(top, None)
     first = split_head.text(top)
     if hints.count_in(first):
@@ -41,7 +40,7 @@ def find_beginning(
     commented = _commented_header(head, split_head, hints)
     if commented and (hints.count_in(commented) or is_data is not False):
         return Beginning(top, commented)
-    if options.header or hints.header or is_data is False:
+    if spec.header or hints.header or is_data is False:
         return Beginning(top, first, top_is_header=True)
     if is_data:
         return Beginning(top, None)
@@ -107,7 +106,7 @@ def _commented_header(head: Head, split_head: SplitHead, hints: Hints) -> list[s
 
 def _is_data(split_head: SplitHead, top: int, first: list[str]) -> bool | None:
     """Whether the top row is like those below it; None if it could be either."""
-    if known_layouts.headerless_names(first):
+    if dialect_of(Clues(b"", first)).columns:
         return True
     below = [row for row in split_head.rows if row > top]
     kinds, own = split_head.kinds(below, len(first)), split_head.kinds([top], len(first))

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from minimaxroc.options.inputs import TableOptions
 from minimaxroc.tables.core.cells import matches
 from minimaxroc.tables.core.columns import is_id_name
+from minimaxroc.tables.core.dialect import Clues, Dialect
 from minimaxroc.tables.core.table import Kinds
-from minimaxroc.tables.dialects import known_layouts
+from minimaxroc.tables.dialects import dialect_of
+from minimaxroc.tables.spec import FormatSpec
 from minimaxroc.tables.text.header import find_beginning
 from minimaxroc.tables.text.separator import Head, Hints, SplitHead, best_split
 
@@ -39,19 +40,20 @@ class Layout:
     has_comments: bool = True
 
 
-def detect(head: Head, options: TableOptions, hints: Hints, known: list[str] | None) -> Layout:
-    """`known` are the columns of a space-aligned table that was recognised by its comments."""
+def detect(head: Head, spec: FormatSpec, hints: Hints, dialect: Dialect) -> Layout:
+    """`dialect` is what the file's first bytes show."""
+    known = list(dialect.columns) if dialect.aligned else None
     split_head = None
     if head.lines:
-        split_head = SplitHead(head, " ", options.na) if known else best_split(head, options, hints)
+        split_head = SplitHead(head, " ", spec.na) if known else best_split(head, spec, hints)
     if split_head is None or not split_head.rows:
         return Layout("\t", [], Kinds(np.zeros(0), np.zeros(0)), len(head.lines))
     if known:
         kinds = split_head.kinds(split_head.rows, len(known))
         return Layout(" ", known, kinds, first_text=len(known) - 1, free_text=True)
-    top, names, top_is_header = find_beginning(head, split_head, options, hints)
+    top, names, top_is_header = find_beginning(head, split_head, spec, hints)
     body = [row for row in split_head.rows if row >= top + top_is_header]
-    if body and split_head.column(0, body[:1]) == [known_layouts.PERCOLATOR_WEIGHTS]:
+    if body and split_head.column(0, body[:1]) == [dialect.skipped_first_row]:
         body = body[1:]
     columns = (
         _unnamed_columns(split_head, body) if names is None else _columns(split_head, names, body)
@@ -64,7 +66,7 @@ def detect(head: Head, options: TableOptions, hints: Hints, known: list[str] | N
         data_line=split_head.line_of(body[0]) if body else len(head.lines),
         title_lines=split_head.rows.index(top),
         header=head.lines[split_head.line_of(top)].strip(b" \r") if top_is_header else None,
-        decimal=options.decimal or _decimal_mark(split_head, body),
+        decimal=spec.decimal or _decimal_mark(split_head, body),
         first_text=_first_text(split_head, body, kinds),
         has_comments=head.has_comments,
     )
@@ -76,7 +78,7 @@ def _unnamed_columns(split_head: SplitHead, body: list[int]) -> list[str]:
     width = _without_empty_tail(
         split_head, body, int(np.bincount(split_head.widths[body]).argmax()), 1
     )
-    names = known_layouts.headerless_names(split_head.text(body[0])[:width])
+    names = list(dialect_of(Clues(b"", split_head.text(body[0])[:width])).columns)
     return names + [f"@{index + 1}" for index in range(len(names), width)]
 
 

@@ -7,11 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from minimaxroc.options.inputs import TableOptions
 from minimaxroc.results import Array
 from minimaxroc.tables.core.cells import decoded
 from minimaxroc.tables.core.columns import plain
 from minimaxroc.tables.core.table import Kinds, classify
+from minimaxroc.tables.spec import FormatSpec
 from minimaxroc.tables.text.fields import NEWLINE, split
 
 SEPARATORS = "\t;,| "
@@ -29,6 +29,8 @@ class Hints:
     header: bool | None = None
     separators: str = SEPARATORS
     beside: bool = False
+    # --sheet may be meant for another file of the run.
+    shares_sheet: bool = False
 
     def count_in(self, cells: list[str]) -> int:
         return len(self.names.intersection(map(plain, cells))) if self.names else 0
@@ -100,17 +102,17 @@ class SplitHead:
         return int(np.count_nonzero(self.fields.data[:end] == NEWLINE))
 
 
-def best_split(head: Head, options: TableOptions, hints: Hints) -> SplitHead:
-    if separator := options.sep or _declared_separator(head):
-        return SplitHead(head, separator, options.na)
+def best_split(head: Head, spec: FormatSpec, hints: Hints) -> SplitHead:
+    if separator := spec.sep or _declared_separator(head):
+        return SplitHead(head, separator, spec.na)
     common = [separator for separator in hints.separators if _is_in_most_lines(separator, head)]
-    split_heads = [s for s in (SplitHead(head, sep, options.na) for sep in common) if s.has_columns]
+    split_heads = [s for s in (SplitHead(head, sep, spec.na) for sep in common) if s.has_columns]
     if not split_heads:
-        return SplitHead(head, common[0] if common else "\t", options.na)
+        return SplitHead(head, common[0] if common else "\t", spec.na)
     best = split_heads[0]
     if len(split_heads) > 1:
         best = max(split_heads, key=lambda split_head: _merit(split_head, head, hints))
-    return _tabbed_or_aligned(best, head, options, hints) if best.separator == "\t" else best
+    return _tabbed_or_aligned(best, head, spec, hints) if best.separator == "\t" else best
 
 
 def _declared_separator(head: Head) -> str | None:
@@ -123,15 +125,13 @@ def _is_in_most_lines(separator: str, head: Head) -> bool:
     return 2 * sum(separator.encode() in line.strip(b" ") for line in head.lines) >= len(head.lines)
 
 
-def _tabbed_or_aligned(
-    tabbed: SplitHead, head: Head, options: TableOptions, hints: Hints
-) -> SplitHead:
+def _tabbed_or_aligned(tabbed: SplitHead, head: Head, spec: FormatSpec, hints: Hints) -> SplitHead:
     """Runs of tabs may only line the columns up, and a header may have been typed with spaces."""
     has_odd_top = tabbed.widths[tabbed.rows[0]] != tabbed.width
     has_runs = tabbed.irregular_rows and any(b"\t\t" in line for line in head.lines)
     if not (has_odd_top or has_runs) or " " not in hints.separators:
         return tabbed
-    aligned = SplitHead(head, " ", options.na)
+    aligned = SplitHead(head, " ", spec.na)
     return tabbed if aligned.irregular_rows else aligned
 
 

@@ -12,15 +12,17 @@ import numpy as np
 
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import counted, notify
-from minimaxroc.options.inputs import TableOptions
+from minimaxroc.tables.core.dialect import Clues
 from minimaxroc.tables.core.numbers import NumberStyle
 from minimaxroc.tables.core.table import Chunk, Table
-from minimaxroc.tables.dialects import known_layouts
+from minimaxroc.tables.dialects import dialect_of
+from minimaxroc.tables.spec import FormatSpec
 from minimaxroc.tables.text.layout import detect
 from minimaxroc.tables.text.separator import Head, Hints
 from minimaxroc.tables.text.streams import Block, ByteStream, blocks
 from minimaxroc.tables.text.text_chunk import SPREADSHEET_ERROR, TextChunk
 
+START_BYTES = 1 << 16
 HEAD_LINES = 200
 LEAST_HEAD_LINES = 12
 HEAD_BYTES = 1 << 18
@@ -40,25 +42,24 @@ class _Line(NamedTuple):
 
 class TextTable(Table):
     def __init__(
-        self, stream: ByteStream, options: TableOptions, hints: Hints, cleanup: ExitStack
+        self, stream: ByteStream, spec: FormatSpec, hints: Hints, cleanup: ExitStack
     ) -> None:
         self.name, self._file, self._cleanup = stream.name, stream.source, cleanup
-        start = stream.read(4096).removeprefix(b"\xef\xbb\xbf")
+        start = stream.read(START_BYTES).removeprefix(b"\xef\xbb\xbf")
         stream.unread(start)
-        if start.count(0) * 8 > len(start):
+        if start.count(0, 0, 4096) * 8 > len(start[:4096]):
             raise DataError(
                 f"{self.name} is not UTF-8 text, nor a format that can be read. "
                 "If it is UTF-16 (Excel's Unicode text), add --encoding utf-16."
             )
-        gct = known_layouts.gct_shape(start)
-        self._declared_rows = gct.rows if gct else None
-        self.declared_samples = gct.samples if gct else None
+        dialect = dialect_of(Clues(start))
         self._blocks = blocks(stream)
         self._read: list[Block] = []
-        head, lines, marked = self._head(max(options.skip, 2 if gct else 0))
-        self.layout = detect(head, options, hints, known_layouts.hmmer_columns(start))
+        head, lines, marked = self._head(max(spec.skip, dialect.preamble_lines))
+        self.layout = detect(head, spec, hints, dialect)
         self.columns, self.kinds = self.layout.columns, self.layout.kinds
-        self.style = NumberStyle(self.layout.decimal, options.decimal is not None, options.na)
+        self.dialect = dialect_of(Clues(start, self.columns))
+        self.style = NumberStyle(self.layout.decimal, spec.decimal is not None, spec.na)
         self.empty = self.layout.data_line >= len(head.lines)
         self.blank = not start.strip()
         if self.layout.title_lines:
@@ -123,12 +124,12 @@ class TextTable(Table):
         read, self._read = self._read, []
         lines = 0
         for block in chain(read, self._blocks) if not self.empty else ():
-            if self._declared_rows is not None:
+            if self.dialect.declared_rows is not None:
                 lines += block.data.count(b"\n", 0, block.length)
             yield block
-        if lines < (self._declared_rows or 0):
+        if lines < (self.dialect.declared_rows or 0):
             raise DataError(
-                f"{self.name} is truncated: it declares {self._declared_rows:,} rows "
+                f"{self.name} is truncated: it declares {self.dialect.declared_rows:,} rows "
                 f"and has {lines:,}."
             )
 

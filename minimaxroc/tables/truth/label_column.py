@@ -1,4 +1,4 @@
-"""A verdict on each row: its class, or the reason that it is left out."""
+"""Each row's class, or the reason that it is left out."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -7,12 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from minimaxroc.errors import DataError
-from minimaxroc.options.inputs import InputOptions
 from minimaxroc.results import Array, Classes
 from minimaxroc.tables.core.cells import decoded, encode
 from minimaxroc.tables.core.classes import UNLABELLED, UNUSED, ClassRule, spelling
-from minimaxroc.tables.core.columns import Columns, plain
 from minimaxroc.tables.core.table import Chunk, Table
+from minimaxroc.tables.spec import ReadSpec
 
 EXCLUDED = -3
 FILTERED = "not meeting --where"
@@ -93,20 +92,19 @@ class RowClasses:
 
 
 class LabelColumn:
-    def __init__(
-        self, table: Table, options: InputOptions, hint: str | None, beside_ids: Sequence[int] = ()
-    ) -> None:
-        columns = Columns(table.name, table.columns)
-        self.column = _label_column(columns, options.label, hint, beside_ids)
+    """The column that holds the truth, and the rule that gives each of its values a class."""
+
+    def __init__(self, table: Table, spec: ReadSpec, beside_ids: Sequence[int] = ()) -> None:
+        truth, codes = spec.truth, table.dialect.missing_labels
+        self.column = _label_column(table, truth.label, truth.label_hint, beside_ids)
         name = table.columns[self.column]
         self._where = f'{table.name}: column "{name}"'
-        is_plink = plain(name).startswith("pheno") or bool(columns.every("IID"))
-        asked = Classes(name, options.positive, options.negative, False, options.rest_negative)
+        asked = Classes(name, truth.positive, truth.negative, False, truth.rest_negative)
         # --na 0 is for intensities that were not measured, not for the controls.
-        missing = [token for token in options.na if spelling(token) != "0"]
-        self.rule = ClassRule(asked, [*missing, "-9"] if is_plink else missing)
+        missing = [token for token in spec.format.na if spelling(token) != "0"]
+        self.rule = ClassRule(asked, [*missing, *(codes(name) if codes else ())])
 
-    def judge(self, chunk: Chunk) -> RowClasses:
+    def classes_of(self, chunk: Chunk) -> RowClasses:
         values, codes = encode(chunk.cells(self.column))
         texts = decoded(values)
         return RowClasses(codes, texts, self.rule.classes_of(texts))
@@ -115,7 +113,8 @@ class LabelColumn:
         return self.rule.verify(counts, self._where, whole=whole)
 
 
-def _label_column(columns: Columns, asked: str | None, hint: str | None, ids: Sequence[int]) -> int:
+def _label_column(table: Table, asked: str | None, hint: str | None, ids: Sequence[int]) -> int:
+    columns = table.lookup
     if asked is not None:
         return columns.require(asked)
     for name in [hint, *LABEL_NAMES] if hint else LABEL_NAMES:
@@ -124,8 +123,8 @@ def _label_column(columns: Columns, asked: str | None, hint: str | None, ids: Se
     others = [index for index in range(len(columns.names)) if index not in ids]
     if ids and len(others) == 1:
         return others[0]
-    if ids and columns.every("PHENO"):
-        return columns.require("PHENO")
+    if ids and table.dialect.label and columns.every(table.dialect.label):
+        return columns.require(table.dialect.label)
     raise DataError(
         f"{columns.table_name} has no column named label, class or truth. "
         f"Name the truth with -l{'' if ids else ', or join it with --labels'}. {columns.listing()}"

@@ -1,12 +1,10 @@
-"""Truth that is kept apart from the scores: a table of labels, a CLS file, or lists of IDs."""
+"""Truth that is kept apart from the scores: a table of labels, or a CLS file."""
 
 import io
 import re
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Sequence, Set
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from functools import cache
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -14,29 +12,29 @@ import pyarrow.compute as pc
 
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import listed
-from minimaxroc.options.inputs import Condition, InputOptions
 from minimaxroc.parallel import Workers
 from minimaxroc.results import Array, Classes
+from minimaxroc.settings import Condition
 from minimaxroc.tables.core.cells import buffers, decoded, flags
-from minimaxroc.tables.core.classes import NEGATIVE, POSITIVE, UNUSED
-from minimaxroc.tables.core.columns import Columns, plain
+from minimaxroc.tables.core.classes import NEGATIVE, UNUSED
+from minimaxroc.tables.core.columns import plain
 from minimaxroc.tables.core.key_index import KeyIndex
 from minimaxroc.tables.core.keys import JOINER, composite
 from minimaxroc.tables.core.table import Chunk, Table
 from minimaxroc.tables.formats.columnar import from_memory
-from minimaxroc.tables.formats.opening import open_bytes, open_table, source_name, table_of
+from minimaxroc.tables.formats.opening import open_bytes, open_table, table_of
 from minimaxroc.tables.formats.transposed import TransposedTable
+from minimaxroc.tables.spec import FormatSpec, ReadSpec
 from minimaxroc.tables.text.separator import Hints
 from minimaxroc.tables.truth.label_column import FILTERED, LabelColumn, RowClasses
 from minimaxroc.tables.truth.where import rows_matching
 
-SHAPES_COMPARED = 1000
 _CLS = re.compile(rb"(?:\xef\xbb\xbf)?\d+[ \t]+\d+[ \t]+1\s*\n#")
 
 
 @dataclass(frozen=True)
 class SampleSheet:
-    """Known IDs, and for each its verdict and any details that the run needs."""
+    """Known IDs, and for each its class and any details that the run needs."""
 
     name: str
     ids: KeyIndex
@@ -64,48 +62,42 @@ def is_no_id(ids: pa.Array) -> Array:
     return np.asarray(absent)
 
 
-def id_columns(columns: Columns, asked: Sequence[str], side: int) -> list[int]:
+def id_columns(table: Table, asked: Sequence[str], side: int) -> list[int]:
     """`side` is 0 for the table of scores and 1 for the table of labels."""
+    columns = table.lookup
     if not asked:
-        return [columns.every("IID")[0] if columns.every("IID") else 0]
+        return [columns.every(name)[0] for name in table.dialect.key] or [0]
     names = [name if columns.every(name) else name.split("=", 1)[-side] for name in asked]
     return [columns.require(name) for name in names]
 
 
-def _side_options(options: InputOptions, main: Table) -> InputOptions:
+def side_format(spec: FormatSpec, main: Table) -> FormatSpec:
     """The layout options describe the main input, not the files beside it."""
-    sheet = None if main.is_sheet else options.sheet
-    return replace(options, sep=None, header=False, no_header=False, skip=0, sheet=sheet)
+    sheet = None if main.is_sheet else spec.sheet
+    return replace(spec, sep=None, header=False, no_header=False, skip=0, sheet=sheet)
 
 
 def read_labels(
-    options: InputOptions,
-    main: Table,
-    detail_names: Sequence[str],
-    label_hint: str | None,
-    with_truth: bool,
-    workers: Workers,
+    spec: ReadSpec, main: Table, detail_names: Sequence[str], workers: Workers
 ) -> SampleSheet:
-    # Only if need be: to name a matrix's columns is a pass over it.
-    main_columns = cache(lambda: Columns(main.name, main.columns))
-    conditions = [c for c in options.where if main_columns().find(c.column) is None]
-    names = [options.label or "label", "class", "truth", *detail_names]
-    names += [c.column for c in conditions] + [name.split("=")[-1] for name in options.id]
-    hints = Hints(frozenset(map(plain, names)), beside=True)
+    conditions = [c for c in spec.rows.where if main.lookup.find(c.column) is None]
+    names = [spec.truth.label or "label", "class", "truth", *detail_names]
+    names += [c.column for c in conditions] + [name.split("=")[-1] for name in spec.truth.id]
+    hints = Hints(frozenset(map(plain, names)), beside=True, shares_sheet=True)
     with ExitStack() as cleanup:
-        table = _open_labels(options, main, hints, cleanup)
+        table = _open_labels(spec, main, hints, cleanup)
         if table.empty:
             raise DataError(f"{table.name} has no rows.")
-        columns = Columns(table.name, table.columns)
-        asked = options.id
+        columns = table.lookup
+        asked = spec.truth.id
         if len(asked) == 1 and "=" not in asked[0] and not columns.every(asked[0]):
-            asked = () if main_columns().every(asked[0]) else asked
-        ids = id_columns(columns, asked, 1)
-        label = LabelColumn(table, options, label_hint, beside_ids=ids) if with_truth else None
+            asked = () if main.lookup.every(asked[0]) else asked
+        ids = id_columns(table, asked, 1)
+        label = LabelColumn(table, spec, beside_ids=ids) if spec.request.truth else None
         for name in (*detail_names, *(condition.column for condition in conditions)):
-            if not columns.every(name) and not main_columns().every(name):
+            if not columns.every(name) and not main.lookup.every(name):
                 raise DataError(
-                    f"{main_columns().unknown(name)}\nNor has {table.name}. {columns.listing()}"
+                    f"{main.lookup.unknown(name)}\nNor has {table.name}. {columns.listing()}"
                 )
         details = {name: columns.require(name) for name in detail_names if columns.every(name)}
         filters = [(columns.require(condition.column), condition) for condition in conditions]
@@ -116,7 +108,7 @@ def read_labels(
             texts = [composite([chunk.cells(column) for column in ids])]
             texts += [composite([chunk.cells(column)]) for column in details.values()]
             row_classes = (
-                label.judge(chunk) if label else RowClasses.uniform(NEGATIVE, chunk.length)
+                label.classes_of(chunk) if label else RowClasses.uniform(NEGATIVE, chunk.length)
             )
             return texts, row_classes.unless(~rows_matching(chunk, filters, occurring), FILTERED)
 
@@ -130,15 +122,15 @@ def read_labels(
     keys, *cells = (pa.concat_arrays(column) for column in zip(*(texts for texts, _ in parts)))
     row_classes = RowClasses.joined([row_classes for _, row_classes in parts])
     classes = label.verify(row_classes.label_counts()) if label else Classes()
-    sheet = _distinct(table.name, keys, row_classes, classes, dict(zip(details, cells)))
+    sheet = distinct_ids(table.name, keys, row_classes, classes, dict(zip(details, cells)))
     return replace(sheet, occurring=occurring)
 
 
-def _open_labels(options: InputOptions, main: Table, hints: Hints, cleanup: ExitStack) -> Table:
-    side = _side_options(options, main)
-    if not isinstance(options.labels, str | io.IOBase):
-        return open_table(options.labels, side, hints, cleanup)
-    stream = cleanup.enter_context(open_bytes(options.labels))
+def _open_labels(spec: ReadSpec, main: Table, hints: Hints, cleanup: ExitStack) -> Table:
+    side = side_format(spec.format, main)
+    if not isinstance(spec.truth.labels, str | io.IOBase):
+        return open_table(spec.truth.labels, side, hints, cleanup)
+    stream = cleanup.enter_context(open_bytes(spec.truth.labels))
     if not _CLS.match(stream.peek(256).replace(b"\r", b"\n")):
         return table_of(stream, side, hints, cleanup)
     if not isinstance(main, TransposedTable):
@@ -169,54 +161,7 @@ def _cls_labels(name: str, text: str) -> list[str]:
     return [names[int(label) if by_index else met.index(label)] for label in labels]
 
 
-def read_id_lists(options: InputOptions, main: Table) -> SampleSheet:
-    sources = {POSITIVE: options.positive_ids, NEGATIVE: options.negative_ids}
-    sources = {side: source for side, source in sources.items() if source is not None}
-    lists = [_read_ids(source, options, main) for source in sources.values()]
-    if len(lists) == 2 and lists[0][0] == lists[1][0]:
-        lists, headers = [ids[1:] for ids in lists], []
-    else:
-        headers = [
-            ids[:1]
-            for ids, source in zip(lists, sources.values())
-            if isinstance(source, str | io.IOBase) and not _starts_like_the_rest(ids)
-        ]
-    sides = np.repeat(np.arange(len(lists)), [len(ids) for ids in lists])
-    row_classes = RowClasses(
-        sides, ["positive", "negative"], np.array([POSITIVE, NEGATIVE], np.int8)
-    )
-    name = " and ".join(source_name(source) for source in sources.values())
-    sheet = _distinct(name, pa.concat_arrays(lists), row_classes, Classes(), {})
-    return replace(sheet, maybe_headers=[int(sheet.ids.find(first)[0]) for first in headers])
-
-
-def _starts_like_the_rest(ids: pa.Array) -> bool:
-    """True if the first line differs from another only in its digits, as accessions do."""
-    shapes = pc.replace_substring_regex(ids[:SHAPES_COMPARED], r"\d+", "0").to_pylist()
-    return shapes[0] in shapes[1:]
-
-
-def _read_ids(source: Any, options: InputOptions, main: Table) -> pa.Array:
-    width = max(len(options.id), 1)
-    is_file_or_table = isinstance(source, str | io.IOBase) or hasattr(source, "columns")
-    if isinstance(source, Iterable) and not is_file_or_table:
-        source = {"id": list(source)}
-    with ExitStack() as cleanup:
-        # One ID to a line may hold spaces, as sample names do.
-        hints = Hints(header=False, separators="\t,;" + " " * (width > 1))
-        table = open_table(source, _side_options(options, main), hints, cleanup)
-        if table.empty:
-            raise DataError(f"{table.name} lists no IDs.")
-        if len(table.columns) < width:
-            raise DataError(f"--id names {width} columns, and {table.name} has fewer.")
-        chunks = (load() for load in table.chunks(range(width)))
-        ids = pa.concat_arrays([composite([c.cells(i) for i in range(width)]) for c in chunks])
-    if len(ids) == 1 and len(table.columns) > width:
-        raise DataError(f"{table.name} has its IDs on one line; put each on a line of its own.")
-    return ids
-
-
-def _distinct(
+def distinct_ids(
     name: str,
     keys: pa.Array,
     row_classes: RowClasses,

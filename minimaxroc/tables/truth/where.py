@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from minimaxroc.feedback import listed, notify
-from minimaxroc.options.inputs import Condition
 from minimaxroc.results import Array
+from minimaxroc.settings import Condition
 from minimaxroc.tables.core.cells import decoded, encode, flags, is_missing, lowered, matches
 from minimaxroc.tables.core.classes import spelling
 from minimaxroc.tables.core.numbers import ParseError, stored_value, to_numbers

@@ -13,10 +13,11 @@ import pyarrow.compute as pc
 
 from minimaxroc.engine.arrays import run_starts
 from minimaxroc.errors import DataError, UsageError
-from minimaxroc.options.output import FORMATS, OutputOptions
 from minimaxroc.parallel import Workers
+from minimaxroc.settings import FORMATS
 from minimaxroc.tables.core.cells import as_bytes, buffers, matches
 from minimaxroc.tables.core.columns import Columns
+from minimaxroc.tables.spec import OutputSpec
 from minimaxroc.tables.write.destinations import Destination
 
 PART_CELLS = 1 << 19
@@ -37,19 +38,19 @@ class Encoding(NamedTuple):
     compression: str | None
 
 
-def encoding_of(destination: Destination, options: OutputOptions) -> Encoding:
+def encoding_of(destination: Destination, spec: OutputSpec) -> Encoding:
     suffixes = os.path.basename(destination.path).lower().split(".")[1:]
     compression = suffixes.pop() if suffixes and suffixes[-1] in _COMPRESSIONS else None
     by_suffix = suffixes[-1] if suffixes and suffixes[-1] in FORMATS else None
-    format = options.format or by_suffix
+    format = spec.format or by_suffix
     if format is None and suffixes and suffixes[-1] in _OTHER_FORMATS:
         raise UsageError(
             f"A table cannot be written as .{suffixes[-1]}; use .tsv, .csv, .json or .parquet."
             + _OTHER_FORMATS[suffixes[-1]]
         )
     if format is None:
-        format = "table" if destination.isatty() and not options.no_output_header else "tsv"
-    if options.no_output_header and format in TYPED_FORMATS:
+        format = "table" if destination.isatty() and not spec.no_output_header else "tsv"
+    if spec.no_output_header and format in TYPED_FORMATS:
         raise UsageError(f"--no-output-header has no meaning for {format}.")
     if compression == "bgz":
         raise UsageError("bgzip cannot be written; use .gz, or pipe the output to bgzip.")
@@ -61,18 +62,18 @@ def encoding_of(destination: Destination, options: OutputOptions) -> Encoding:
 
 
 def write_table(
-    parts: Iterable[pa.Table], destination: Destination, options: OutputOptions, workers: Workers
+    parts: Iterable[pa.Table], destination: Destination, spec: OutputSpec, workers: Workers
 ) -> None:
-    format, compression = encoding_of(destination, options)
-    parts = (with_fields(part, options.fields) for part in parts)
+    format, compression = encoding_of(destination, spec)
+    parts = (with_fields(part, spec.fields) for part in parts)
     if format == "parquet":
         _write_parquet(parts, destination)
     elif format == "table":
         from minimaxroc.tables.write.terminal import write_readable
 
-        write_readable(parts, destination, header=not options.no_output_header)
+        write_readable(parts, destination, header=not spec.no_output_header)
     else:
-        _write_text(parts, destination, format, not options.no_output_header, compression, workers)
+        _write_text(parts, destination, format, not spec.no_output_header, compression, workers)
 
 
 def _evened(parts: Iterator[pa.Table], cells: int) -> Iterator[pa.Table]:

@@ -1,0 +1,106 @@
+"""Reading a table through a saved rule or model."""
+
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from minimaxroc.errors import DataError, UsageError
+from minimaxroc.feedback import listed, notify
+from minimaxroc.saved import MODEL_SCORE, Saved, SavedModel, SavedRule, encode, load
+from minimaxroc.tables import ColumnRequest, ReadSpec, ReadSummary, Rows, RowStream
+
+# Among a batch's keys: marks the rows that have none of a model's features.
+FEATURELESS = "featureless"
+
+
+@dataclass(frozen=True)
+class SavedFile:
+    """What --using names, with the kernel that the user allows it."""
+
+    path: str
+    saved: Saved
+    kernel: str | None
+
+    @classmethod
+    def open(cls, path: str, kernel: str | None) -> "SavedFile":
+        return cls(path, load(path), kernel)
+
+    def settings(self, given: Mapping[str, Any], request: ColumnRequest) -> dict[str, Any]:
+        """What reads a table as the saved one was read."""
+        saved, multi = self.saved, given.get("multi")
+        transforms, classes = saved.transforms, saved.classes
+        if multi and transforms.multi not in (None, multi):
+            raise DataError(f"{self.path} was made with --multi {transforms.multi}.")
+        found = vars(transforms) | {"multi": transforms.multi or multi, "label_hint": classes.label}
+        own_truth = given.get("positive") or given.get("negative")
+        own_truth = own_truth or any(
+            given.get(n) is not None for n in ("positive_ids", "negatives")
+        )
+        if classes.named and request.truth and not own_truth:
+            found["positive"], found["rest_negative"] = classes.positive, classes.rest_negative
+            found["negative"] = () if classes.rest_negative else classes.negative
+        if isinstance(saved, SavedModel):
+            if given["score"]:
+                raise UsageError("A saved model names its own features; drop -s.")
+            return found | {"direction": None if request.shard else "higher"}
+        if len(given["score"]) > 1 or self.kernel:
+            raise UsageError("A saved rule is for one score, and has no --kernel.")
+        if given.get("missing", "drop") == "drop" and not (
+            given.get("common_rows") or request.shard
+        ):
+            found["missing"] = saved.missing
+        return found | {"direction": "lower" if saved.rule.startswith("<") else "higher"}
+
+    def request(self, given: Mapping[str, Any], request: ColumnRequest) -> ColumnRequest:
+        if given["score"]:
+            return request
+        saved, request = self.saved, replace(request, default_scores="none")
+        if isinstance(saved, SavedRule):
+            return replace(request, numbers=[saved.score], tallied=[saved.score])
+        numbers = list(dict.fromkeys(term.feature for term in saved.terms if term.level is None))
+        return replace(request, numbers=numbers, categories=[*saved.levels], tallied=[MODEL_SCORE])
+
+    def check_tallied(self, summary: ReadSummary, spec: ReadSpec) -> None:
+        if summary.transforms != spec.scores.transforms:
+            raise DataError("the tallies and --using disagree on --abs, --log10 or --multi.")
+        if isinstance(self.saved, SavedModel) and summary.model not in (None, self._fingerprint()):
+            raise DataError("the tallies were scored with another model than --using names.")
+
+    def _fingerprint(self) -> int:
+        """Every model's score has the same name, so that cannot tell them apart."""
+        return zlib.crc32(encode(self.saved))
+
+    def scored(self, stream: RowStream) -> RowStream:
+        """From a model's features to their one score."""
+        if not isinstance(model := self.saved, SavedModel):
+            return stream
+        from minimaxroc.gas.scoring import Scorer
+
+        scorer, asked = Scorer(model, self.kernel), stream.spec.scores
+
+        def score(rows: Rows) -> Rows:
+            features = {name: stream.numbers(name, rows) for name in stream.spec.request.numbers}
+            features |= {n: stream.level_codes(n, own, rows) for n, own in model.levels.items()}
+            scores, gaps = scorer.score(features), np.isnan(np.array(list(features.values())))
+            if asked.missing == "error" and gaps.any():
+                name = list(features)[gaps.any(axis=1).argmax()]
+                raise DataError(f'"{name}" has missing or new values, and --missing is error.')
+            if asked.common_rows:
+                scores[gaps.any(axis=0)] = np.nan
+            keys = rows.keys | {FEATURELESS: np.asarray(gaps.all(axis=0))}
+            return replace(rows, scores=scores[:, None], keys=keys)
+
+        def finish() -> ReadSummary:
+            summary, one = stream.finish(), np.ones(1, bool)
+            for name, levels in model.levels.items():
+                known = set(map(str.casefold, levels))
+                if new := [level for level in stream.levels(name) if level.casefold() not in known]:
+                    notify(f'warning: "{name}" has new values, taken as missing: {listed(new)}.')
+            scorer.report()
+            summary = replace(summary, scores=[MODEL_SCORE], model=self._fingerprint())
+            return replace(summary, kept=one, lower=~one, gap_patterns=np.zeros(1, np.int64))
+
+        return replace(stream, width=1, batches=map(score, stream.batches), finish=finish)

@@ -1,0 +1,132 @@
+"""Which columns are the scores."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from minimaxroc.errors import DataError
+from minimaxroc.feedback import listed, notify
+from minimaxroc.results import Array
+from minimaxroc.tables.core.columns import Columns
+from minimaxroc.tables.core.table import Table
+from minimaxroc.tables.spec import ReadSpec, ScoreSpec
+
+# This many words and no number at the top of a column make it text without reading on.
+SURELY_TEXT = 100
+
+
+@dataclass(frozen=True)
+class ScoreColumns:
+    """The scores, and the `coded` features that are text or in the sample sheet.
+
+    An `optional` score came in by --all or a glob, and is dropped if it turns out to be text.
+    """
+
+    columns: Array
+    names: list[str]
+    optional: Array
+    lower: Array
+    coded: list[str]
+    skipped: list[str]
+
+
+def select_scores(table: Table, spec: ReadSpec, reserved: Collection[int]) -> ScoreColumns:
+    """`reserved` columns have another use, and are scores only if named outright."""
+    columns, asked, request = table.lookup, spec.scores, spec.request
+    takes_text = request.default_scores == "all"
+    excluded = {index for pattern in asked.exclude for index in columns.matching(pattern)}
+    chosen: dict[int, bool] = {}
+    coded, skipped = list(request.categories), []
+
+    def add_named(name: str, may_be_text: bool) -> None:
+        index = columns.find(name)
+        if index is None or (may_be_text and table.kinds.text[index]):
+            coded.append(name if index is None else table.columns[index])
+        else:
+            chosen[index] = False
+
+    def add_found(indices: Sequence[int]) -> None:
+        is_text = (table.kinds.numbers == 0) & (table.kinds.words >= SURELY_TEXT)
+        unusable = {*np.flatnonzero(is_text).tolist(), *columns.ids()}
+        for index in indices:
+            if index in reserved or index in excluded or table.columns[index] in coded:
+                continue
+            if index in unusable:
+                skipped.append(table.columns[index] or "(unnamed)")
+            else:
+                chosen.setdefault(index, True)
+
+    for name in request.numbers:
+        add_named(name, False)
+    for name in request.covariates:
+        add_named(name, True)
+    for pattern in asked.score:
+        if not columns.every(pattern) and (found := columns.glob(pattern)):
+            add_found(found)
+        elif (takes_text and spec.truth.labels is not None) or columns.require(
+            pattern
+        ) not in excluded:
+            add_named(pattern, takes_text)
+    if asked.all or (takes_text and not asked.score):
+        add_found(range(len(table.columns)))
+    elif request.default_scores == "one" and not asked.score:
+        chosen[_only_score(table, {*reserved, *excluded})] = False
+    if spec.truth.labels is None and (unknown := [n for n in coded if not columns.every(n)]):
+        raise columns.unknown(unknown[0])
+    if not chosen and not coded:
+        raise DataError(f"{table.name} has no numeric column left to use. {columns.listing()}")
+
+    indices = np.array(list(chosen), np.int64)
+    names = [table.columns[index] for index in chosen]
+    if any("\N{REPLACEMENT CHARACTER}" in name for name in names):
+        raise DataError(f"{table.name}: the header is not UTF-8. Name the file's --encoding.")
+    lower = lower_scores(columns, indices, asked)
+    optional = np.array(list(chosen.values()), bool)
+    return ScoreColumns(indices, names, optional, lower, list(dict.fromkeys(coded)), skipped)
+
+
+def lower_scores(columns: Columns, scores: Array, asked: ScoreSpec) -> Array:
+    lower = np.full(len(scores), asked.direction == "lower")
+    for pattern in asked.lower:
+        named = np.isin(scores, columns.matching(pattern))
+        if not named.any():
+            raise DataError(f'--lower names "{pattern}", which is not among the scores.')
+        lower |= named
+    return lower
+
+
+def _only_score(table: Table, taken: Collection[int]) -> int:
+    columns = table.lookup
+    named = columns.find("score") if columns.every("score") else None
+    if named is not None and named not in taken:
+        return named
+    numeric = np.flatnonzero(table.kinds.numeric).tolist()
+    numeric = sorted(set(numeric) - set(taken) - columns.ids())
+    if len(numeric) == 1:
+        return int(numeric[0])
+    if not numeric:
+        raise DataError(f"{table.name} has no numeric column for a score. {columns.listing()}")
+    raise DataError(
+        f"{table.name} has {len(numeric):,} numeric columns: "
+        f"{listed([table.columns[index] for index in numeric], 40)}. Choose with -s, or use --all."
+    )
+
+
+def locate(scores: ScoreColumns, first_table: Table, table: Table) -> Array:
+    """The same scores in another file, matched by name."""
+    if table.columns == first_table.columns:
+        return scores.columns
+    first, columns = first_table.lookup, table.lookup
+    indices = []
+    for index, name in zip(scores.columns.tolist(), scores.names):
+        twins, found = first.every(name), columns.every(name)
+        if len(twins) > 1 and len(found) == len(twins):
+            indices.append(found[twins.index(index)])
+        else:
+            indices.append(columns.require(name))
+    if scores.optional.any():
+        new = [table.columns[i] for i in np.flatnonzero(table.kinds.numeric)]
+        if new := [name for name in new if not first.every(name)]:
+            notify(f"{table.name}: not in the first file, and so not used: {listed(new)}.")
+    return np.array(indices, np.int64)

@@ -1,0 +1,96 @@
+"""What a whole read found, whether it ends in a tally or in rows."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from minimaxroc.engine.segments import Segments
+from minimaxroc.errors import DataError
+from minimaxroc.feedback import counted, notify, reasons_listed
+from minimaxroc.results import Array, Classes, Transforms
+from minimaxroc.tables.core.keys import Groups
+from minimaxroc.tables.spec import ReadSpec
+from minimaxroc.tables.truth.id_matching import MatchedIds
+
+
+@dataclass(frozen=True)
+class ReadSummary:
+    """A read's scores, classes and groups, and what it left out.
+
+    `kept` marks the scores among the columns that the batches hold. `absent` has a row for each
+    class: each group's labelled IDs that had no row. `model` is the fingerprint of the saved model
+    that made the scores, if one did.
+    """
+
+    spec: ReadSpec
+    scores: list[str]
+    kept: Array
+    lower: Array
+    optional: list[str]
+    gap_patterns: Array
+    transforms: Transforms
+    common_rows: bool
+    classes: Classes
+    asked: Classes
+    label_counts: Counter[str]
+    groups: Groups
+    matched: MatchedIds | None
+    absent: Array
+    left_out: Counter[str]
+    model: int | None = None
+
+    @property
+    def segments(self) -> Segments:
+        return Segments(len(self.scores), max(len(self.groups), 1))
+
+    def leaving_out(self, rows: int, reason: str) -> "ReadSummary":
+        return replace(self, left_out=self.left_out + Counter({reason: rows}))
+
+    def notify_left_out(self) -> list[str]:
+        ranked = sorted(self.left_out.items(), key=lambda item: (-item[1], item[0]))
+        reasons = [f"{counted(rows, 'row')} {reason}" for reason, rows in ranked if rows]
+        if reasons:
+            notify(f"left out: {reasons_listed(reasons, 20)}.")
+        return reasons
+
+    def unlisted(self, side: int, listed: Array) -> Array:
+        """How many of a class (0 is the positives) have no row, given how many have one.
+
+        Both have a column for each group.
+        """
+        total, name = self.spec.truth.totals[side], ("positives", "negatives")[side]
+        if total is None:
+            return np.asarray(self.absent[side] + np.zeros(listed.shape, np.int64))
+        if self.segments.groups > 1:
+            raise DataError(
+                f"--total-{name} is for the whole table, and these tallies have groups."
+            )
+        if total < (known := (listed + self.absent[side]).max()):
+            raise DataError(f"--total-{name} is {total:,}, but the input has {known:,} {name}.")
+        return np.asarray(total - listed)
+
+
+def absent_ids(
+    matched: MatchedIds | None, groups: Groups, spec: ReadSpec
+) -> tuple[Array, Counter[str]]:
+    """A summary's `absent`; and those that are left out, as they have no group or weight."""
+    size, missing = max(len(groups), 1), spec.scores.missing
+    nobody = np.zeros((2, size), np.int64)
+    if spec.request.shard or not (matched and (absent := matched.absent & ~matched.doubtful).any()):
+        return nobody, Counter()
+    found = f"{counted(int(absent.sum()), 'labelled ID')} had no row"
+    if missing == "error":
+        raise DataError(f"{found}. Use --missing drop or worst to go on without them.")
+    if matched.groups is None or spec.rows.weight:
+        if missing == "worst":
+            lacking = "groups, unless --labels has the --by column"
+            lacking = "weights" if spec.rows.weight else lacking
+            raise DataError(f"{found}, and cannot be ranked last without their {lacking}.")
+        return nobody, Counter({"labelled, but not in the table": int(absent.sum())})
+    fate = "ranked last" if missing == "worst" else "counted as missing"
+    regardless = ", whatever --where asks of a row" if spec.rows.where else ""
+    notify(f"{found}: {fate}{regardless}.")
+    ranks = np.argsort(groups.segment_order())[matched.groups]
+    by_class = (absent & matched.positive, absent & ~matched.positive)
+    return np.array([np.bincount(ranks[chosen], minlength=size) for chosen in by_class]), Counter()

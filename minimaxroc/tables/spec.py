@@ -1,0 +1,116 @@
+"""What to read and write, as frozen values. A field has the name of the option that sets it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from minimaxroc.results import Transforms
+from minimaxroc.settings import Condition
+
+
+@dataclass(frozen=True)
+class FormatSpec:
+    """What a file may not show about its own layout."""
+
+    transpose: bool = False
+    sep: str | None = None
+    decimal: str | None = None
+    header: bool = False
+    no_header: bool = False
+    skip: int = 0
+    na: tuple[str, ...] = ()
+    encoding: str | None = None
+    sheet: str | None = None
+
+
+@dataclass(frozen=True)
+class TruthSpec:
+    """Where each row's class comes from. `label_hint` is the column that a saved file knew."""
+
+    label: str | None = None
+    label_hint: str | None = None
+    positive: tuple[str, ...] = ()
+    negative: tuple[str, ...] = ()
+    rest_negative: bool = False
+    labels: Any = None
+    id: tuple[str, ...] = ()
+    positive_ids: Any = None
+    negative_ids: Any = None
+    negatives: Any = None
+    total_positives: int | None = None
+    total_negatives: int | None = None
+
+    @property
+    def totals(self) -> tuple[int | None, int | None]:
+        return self.total_positives, self.total_negatives
+
+
+@dataclass(frozen=True)
+class ScoreSpec:
+    """Which columns are scores, and how their cells are taken."""
+
+    score: tuple[str, ...] = ()
+    all: bool = False
+    exclude: tuple[str, ...] = ()
+    direction: str | None = None
+    lower: tuple[str, ...] = ()
+    transforms: Transforms = Transforms()
+    missing: str = "drop"
+    common_rows: bool = False
+
+
+@dataclass(frozen=True)
+class RowSpec:
+    """Which rows count, how much, and in which group."""
+
+    where: tuple[Condition, ...] = ()
+    by: tuple[str, ...] = ()
+    best_per: tuple[str, ...] = ()
+    weight: str | None = None
+    count: str | None = None
+
+
+@dataclass(frozen=True)
+class ColumnRequest:
+    """What a command wants from the table, beyond what the input options say.
+
+    `keys` are columns to be coded, by role. A covariate may be in either table, and numeric or
+    not; `numbers` and `categories` are covariates whose kind is known. `tallied` is the score to
+    take from a tally. A `shard` is part of a table, and may lack a class.
+    """
+
+    keys: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    covariates: Sequence[str] = ()
+    numbers: Sequence[str] = ()
+    categories: Sequence[str] = ()
+    default_scores: Literal["one", "all", "none"] = "one"
+    tallied: Sequence[str] = ()
+    sample_ids: bool = False
+    truth: bool = True
+    shard: bool = False
+    verbatim: bool = False
+
+
+@dataclass(frozen=True)
+class ReadSpec:
+    sources: Sequence[Any]
+    format: FormatSpec
+    truth: TruthSpec
+    scores: ScoreSpec
+    rows: RowSpec
+    request: ColumnRequest
+
+    @property
+    def ranks_last(self) -> tuple[bool, bool]:
+        """Whether the positives, and the negatives, that have no score still count."""
+        positives, negatives = (
+            self.scores.missing == "worst" or bool(n) for n in self.truth.totals
+        )
+        return positives, negatives
+
+
+@dataclass(frozen=True)
+class OutputSpec:
+    format: str | None = None
+    fields: tuple[str, ...] | None = None
+    no_output_header: bool = False
