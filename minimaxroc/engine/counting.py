@@ -154,13 +154,13 @@ class TallyBuilder:
         array = max((rows.scores for rows in self._classes), key=lambda array: array.length)
         assert array.buffer is not None
         probe = np.sort(array.buffer[: min(array.length, PROBE_ROWS), 0])
-        self._may_repeat = _repeats_much(probe, 2)
+        self._may_repeat = repeats_much(probe, 2)
         return self._may_repeat
 
     def _flush(self, rows: _ClassRows) -> None:
         order = self._group_order()
         run = self._sort(rows, order)
-        if _repeats_much(run.scores[:], 8):
+        if repeats_much(run.scores[:], 8):
             run = collapse(run)
         elif len(run.scores) > PROBE_ROWS:
             self._may_repeat = False
@@ -228,7 +228,7 @@ class TallyBuilder:
         )
 
 
-def _repeats_much(ordered: Array, times: int) -> bool:
+def repeats_much(ordered: Array, times: int) -> bool:
     return bool(np.count_nonzero(ordered[1:] > ordered[:-1]) * times < len(ordered))
 
 

@@ -102,10 +102,6 @@ class Curves:
         has_one_score = np.fmin(*least) == np.fmax(*greatest)
         return np.asarray(has_one_score & (self.last_positives + self.last_negatives == 0))
 
-    def scored_only(self) -> "Curves":
-        nothing = np.zeros_like(self.last_positives)
-        return replace(self, last_positives=nothing, last_negatives=nothing)
-
     def whole(self, segment: int) -> Cuts:
         first, *rest = self.select(np.array([segment])).map(lambda cuts: cuts.part(0))
         curve = join([first, *(cuts.part(1) for cuts in rest)])

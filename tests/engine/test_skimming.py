@@ -22,7 +22,7 @@ def long_curves(request, decimals, monkeypatch):
     """A strong, a useless and a backwards score; the first has unscored rows, ranked last."""
     monkeypatch.setattr(curves, "BLOCK_ROWS", BLOCK_ROWS)
     # A tally that counts its ties is never skimmed.
-    monkeypatch.setattr(counting, "_repeats_much", lambda *_: False)
+    monkeypatch.setattr(counting, "repeats_much", lambda *_: False)
     random, lower = np.random.default_rng(7), request.param
     positive = random.random(ROWS) < 0.3
     scores = random.normal(size=(ROWS, 3)) + np.outer(positive, [1.5, 0, -1])

@@ -17,7 +17,7 @@ EMPTY = np.iinfo(np.int32).max
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def _hashes(keys: pa.Array) -> Array:
+def hashes_of(keys: pa.Array) -> Array:
     """Eight bytes at a time; of a very long key, only words spread along it."""
     offsets, data = buffers(keys)
     padded = np.concatenate([data[offsets[0] : offsets[-1]], np.zeros(8, np.uint8)])
@@ -89,7 +89,7 @@ class KeyIndex:
         for start in range(0, len(keys), BATCH_KEYS):
             batch = keys.slice(start, BATCH_KEYS)
             rows = np.arange(start, start + len(batch), dtype=np.int32)
-            at = (_hashes(batch) >> spare_bits).view(np.int64)
+            at = (hashes_of(batch) >> spare_bits).view(np.int64)
             while len(rows):
                 entries = slots[at]
                 if first_code is None:

@@ -10,8 +10,10 @@ from minimaxroc.tables.core import key_index
 def test_codes_are_those_of_a_dict(monkeypatch, seed, colliding):
     monkeypatch.setattr(key_index, "BATCH_KEYS", 7)
     if colliding:
-        honest = key_index._hashes
-        monkeypatch.setattr(key_index, "_hashes", lambda keys: honest(keys) | np.uint64(2**63 - 1))
+        honest = key_index.hashes_of
+        monkeypatch.setattr(
+            key_index, "hashes_of", lambda keys: honest(keys) | np.uint64(2**63 - 1)
+        )
     random = np.random.default_rng(seed)
     lengths = random.choice([0, 1, 2, 7, 8, 9, 16, 17, 2000], 60)
     pool = [random.integers(3, size=length, dtype=np.uint8).tobytes() for length in lengths]
