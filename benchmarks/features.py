@@ -41,7 +41,9 @@ def _apply(times: int) -> str:
 
 def _joined(times: int) -> str:
     rows = ROWS * times
-    return f"minimaxroc threshold {scores(rows, 'annotated')} --labels {truth(rows)} --id id"
+    return (
+        f"minimaxroc threshold {scores(rows, 'annotated')} --labels {truth(rows)} --id id -l status"
+    )
 
 
 def _transposed(times: int) -> str:

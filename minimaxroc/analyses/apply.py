@@ -13,7 +13,7 @@ from minimaxroc.feedback import counted, notify
 from minimaxroc.options.apply import ApplyOptions
 from minimaxroc.results import Result, unused_name
 from minimaxroc.saved import MODEL_SCORE, Saved, SavedRule
-from minimaxroc.tables import ORDERINGS, ColumnRequest, RowStream, with_numbers
+from minimaxroc.tables import ORDERINGS, ColumnRequest, RowStream, limit_for, with_numbers
 
 
 def apply(job: Job, options: ApplyOptions) -> Result:
@@ -31,6 +31,9 @@ def _with_calls(stream: RowStream, saved: Saved) -> Iterator[pa.Table]:
     no_score_is_negative = isinstance(saved, SavedRule) and saved.missing == "worst"
     renamed: dict[str, str] = {}
     for rows in stream.batches:
+        limit = float(saved.threshold)
+        if isinstance(saved, SavedRule):
+            limit = limit_for(saved.rule, limit, rows.precision, saved.transforms)
         table, scores = rows.verbatim, np.ascontiguousarray(rows.scores[:, 0])
         assert table is not None
         unknown = np.isnan(scores) & (not no_score_is_negative)
@@ -42,9 +45,7 @@ def _with_calls(stream: RowStream, saved: Saved) -> Iterator[pa.Table]:
             if isinstance(saved, SavedRule)
             else {MODEL_SCORE: pa.array(scores, from_pandas=True)}
         )
-        added["call"] = pa.array(
-            passes(scores, float(saved.threshold)).astype(np.int8), mask=unknown
-        )
+        added["call"] = pa.array(passes(scores, limit).astype(np.int8), mask=unknown)
         if any("\N{REPLACEMENT CHARACTER}" in name for name in table.column_names):
             raise DataError(
                 f"{stream.plan.table.name}: the header is not UTF-8, and would not come back as "

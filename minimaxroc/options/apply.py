@@ -21,7 +21,7 @@ class ApplyOptions(TableOptions):
         super().check()
         if not self.saved:
             raise UsageError("apply needs a saved rule or model: minimaxroc apply SAVED FILE.")
-        self.only_with(self.given("labels"), "--labels", "id")
+        self.only_with(self.given("labels"), "--labels", "id", "id_pattern")
 
     def implied(self) -> dict[str, Any]:
         return {"using": self.saved}

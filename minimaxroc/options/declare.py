@@ -54,13 +54,16 @@ class Options:
 
         def differs(name: str) -> bool:
             value, default = getattr(self, name), self.__dataclass_fields__[name].default
-            return value is not None if default is None else bool(value != default)
+            if default is None or default == ():
+                return value is not None and (default is None or len(value) > 0)
+            return bool(value != default)
 
         return list(filter(differs, names))
 
     def paths(self, use: Literal["read", "written"]) -> list[str]:
         values = (getattr(self, f.name) for f in fields(self) if declaration(f).path == use)
-        return [value for value in values if isinstance(value, str)]
+        every = (v for value in values for v in (value if type(value) is tuple else [value]))
+        return [value for value in every if isinstance(value, str)]
 
     def at_most_one(self, *names: str) -> None:
         given = self.given(*names)
@@ -85,6 +88,9 @@ def _parse(declared: Field[Any], value: Any) -> Any:
     parse = _one_of(rules.choices) if rules.choices else rules.parse
     if declared.default != ():
         return parse(value)
+    if rules.path:
+        # A table in memory is iterable too, and cannot be hashed.
+        return tuple(map(parse, value if isinstance(value, list | tuple) else [value]))
     several = isinstance(value, Iterable) and not isinstance(value, str)
     return tuple(dict.fromkeys(map(parse, value if several else [value])))
 

@@ -19,7 +19,7 @@ DEFAULT_MEMORY = 2 << 30
 
 
 def condition(value: Any) -> Condition:
-    match = re.fullmatch(r"(.+?)\s*(!=|<=|>=|==?|<|>)\s*(.*)", str(value), re.DOTALL)
+    match = re.fullmatch(r"(.+?)\s*(!=|!~|~|<=|>=|==?|<|>)\s*(.*)", str(value), re.DOTALL)
     if match is None:
         raise ValueError(f'"{value}" is not like COL=V or COL>=3')
     column, operator, wanted = match[1], match[2].replace("==", "="), match[3].strip()
@@ -45,16 +45,22 @@ class TableOptions(Options):
 
     score: tuple[str, ...] = option(
         (), "A score column; repeatable; may be a glob.", COLUMNS, "COL", aliases=("-s",))
-    labels: Any = option(
-        None, "A table of truth and sample details, joined on ID.", TRUTH, "FILE",
+    labels: tuple[Any, ...] = option(
+        (), "A table of truth or sample details, joined on ID; repeatable.", TRUTH, "FILE",
         parse=parsers.table, path="read")
     id: tuple[str, ...] = option(
         (), "The ID column, by default each table's first. Repeat it for a composite key.",
         TRUTH, "COL[=COL]")
+    id_pattern: str | None = option(
+        None, "In any table, an ID that matches is replaced by the first group.", TRUTH, "REGEX",
+        parse=parsers.pattern)
     transpose: bool = option(False, "Features are in rows and samples in columns.", ROWS)
+    feature_id: str | None = option(
+        None, "With --transpose, the column that names the features; by default the first.", ROWS,
+        "COL")
     where: tuple[Condition, ...] = option(
-        (), "Keep the rows where COL=V; also != < <= > >=; repeatable.", ROWS, "COL=V",
-        parse=condition)
+        (), "Keep the rows where COL=V; also != < <= > >=, ~ (contains) and !~; repeatable.", ROWS,
+        "COL=V", parse=condition)
     kernel: str | None = option(
         None, "The MODULE:FUNCTION kernel that a saved SVM was fitted with.", ROWS, "KERNEL")
     sep: str | None = option(
@@ -65,6 +71,12 @@ class TableOptions(Options):
         "CHAR", parse=parsers.decimal_mark)
     header: bool = option(False, "The first row names the columns.", LAYOUT)
     no_header: bool = option(False, "The first row is data; columns are @1, @2, ...", LAYOUT)
+    row_names: str | None = option(
+        None, "Whether rows that are one field longer than the header start with a name, as R "
+        "writes them.", LAYOUT, choices=("yes", "no"))
+    comment_rows: str | None = option(
+        None, "What to do with a line that starts with # but looks like a row.", LAYOUT,
+        choices=("skip", "keep"))
     skip: int = option(
         0, "Skip the first N lines.", LAYOUT, "N", parse=parsers.whole(0, MAX_TOTAL))
     na: tuple[str, ...] = option(
@@ -82,6 +94,7 @@ class TableOptions(Options):
 
     def check(self) -> None:
         self.at_most_one("header", "no_header")
+        self.only_with(self.transpose, "--transpose", "feature_id")
         if self.sep is not None and self.sep == self.decimal == ".":
             raise UsageError('--sep and --decimal cannot both be ".".')
 
@@ -108,7 +121,8 @@ class InputOptions(TableOptions):
     exclude: tuple[str, ...] = option(
         (), "A column that is not a score; repeatable; may be a glob.", COLUMNS, "COL",
         aliases=("-x",))
-    by: tuple[str, ...] = option((), "A result for each group; repeatable.", COLUMNS, "COL")
+    by: tuple[str, ...] = option(
+        (), "A result for each group; repeatable. @file is each input file.", COLUMNS, "COL")
     positive_ids: Any = option(
         None, "A list of the positive IDs.", TRUTH, "FILE", parse=parsers.table, path="read")
     negative_ids: Any = option(
@@ -168,6 +182,7 @@ class InputOptions(TableOptions):
         for source in [*lists, "negatives"]:
             self.excludes(source, "label", "positive", "negative", "labels")
         self.excludes("negatives", *lists, "rest_negative")
+        self.only_with(self.labels or lists, "--labels or --positive-ids", "id_pattern")
         self.only_with(self.given("positive_ids"), "--positive-ids", "negative_ids")
         self.only_with(
             len(lists) == 2 or self.rest_negative,

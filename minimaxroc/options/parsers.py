@@ -28,6 +28,16 @@ def table(value: Any) -> Any:
     return os.fsdecode(value) if isinstance(value, os.PathLike) else value
 
 
+def pattern(value: Any) -> str:
+    try:
+        groups = re.compile(text(value)).groups
+    except re.error as problem:
+        raise ValueError(f'"{value}" is not a regular expression: {problem}') from None
+    if not groups:
+        raise ValueError(f'"{value}" has no group; put the part to keep in parentheses')
+    return text(value)
+
+
 def whole(low: int, high: int) -> Callable[[Any], int]:
     def parse(value: Any) -> int:
         number = exact(value)

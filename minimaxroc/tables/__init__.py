@@ -1,7 +1,6 @@
 """Reading and writing tables. Other packages use only these names, and know no file format."""
 
-from minimaxroc.tables.core.cells import MISSING_TOKENS
-from minimaxroc.tables.core.classes import spelling
+from minimaxroc.tables.core.classes import missing_among, spelling
 from minimaxroc.tables.core.columns import Columns
 from minimaxroc.tables.core.memory import check_fits
 from minimaxroc.tables.core.spill import SpillFile
@@ -10,7 +9,7 @@ from minimaxroc.tables.load.column_plan import GROUP, SAMPLE
 from minimaxroc.tables.load.reader import NoRows, stream_rows
 from minimaxroc.tables.load.row_stream import Rows, RowStream
 from minimaxroc.tables.load.rows import by_group, load_rows
-from minimaxroc.tables.load.summary import ReadSummary
+from minimaxroc.tables.load.summary import ReadSummary, limit_for
 from minimaxroc.tables.spec import (
     ColumnRequest,
     FormatSpec,

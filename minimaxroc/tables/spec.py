@@ -13,10 +13,13 @@ class FormatSpec:
     """What a file may not show about its own layout."""
 
     transpose: bool = False
+    feature_id: str | None = None
     sep: str | None = None
     decimal: str | None = None
     header: bool = False
     no_header: bool = False
+    row_names: str | None = None
+    comment_rows: str | None = None
     skip: int = 0
     na: tuple[str, ...] = ()
     encoding: str | None = None
@@ -32,8 +35,9 @@ class TruthSpec:
     positive: tuple[str, ...] = ()
     negative: tuple[str, ...] = ()
     rest_negative: bool = False
-    labels: Any = None
+    labels: tuple[Any, ...] = ()
     id: tuple[str, ...] = ()
+    id_pattern: str | None = None
     positive_ids: Any = None
     negative_ids: Any = None
     negatives: Any = None

@@ -25,7 +25,7 @@ from minimaxroc.errors import DataError, UsageError
 from minimaxroc.feedback import listed, notify, progress
 from minimaxroc.options.auc import CompareOptions, Metric
 from minimaxroc.results import Array, Result, result_table, unused_name
-from minimaxroc.tables import MISSING_TOKENS, spelling
+from minimaxroc.tables import missing_among, spelling
 
 PLAIN_AUC = Metric("auc", AUC)
 
@@ -151,8 +151,9 @@ def _group_pairs(
 ) -> list[tuple[int, int]]:
     """Pairs of groups that differ only in the --between column."""
     strata: dict[tuple[str, ...], list[int]] = {}
+    missing = missing_among(levels)
     for group, (level, *stratum) in enumerate(zip(levels, *outer)):
-        if level.lower() not in MISSING_TOKENS:
+        if spelling(level) not in missing:
             strata.setdefault(tuple(stratum), []).append(group)
     if sum(map(len, strata.values())) < len(levels):
         notify(f'left out: the rows with no "{column}".')

@@ -100,7 +100,9 @@ class SavedFile:
                 if new := [level for level in stream.levels(name) if level.casefold() not in known]:
                     notify(f'warning: "{name}" has new values, taken as missing: {listed(new)}.')
             scorer.report()
-            summary = replace(summary, scores=[MODEL_SCORE], model=self._fingerprint())
+            summary = replace(
+                summary, scores=[MODEL_SCORE], precision=np.array([8]), model=self._fingerprint()
+            )
             return replace(summary, kept=one, lower=~one, gap_patterns=np.zeros(1, np.int64))
 
         return replace(stream, width=1, batches=map(score, stream.batches), finish=finish)

@@ -113,10 +113,18 @@ def _rules(
         name, given = "saved", (FixedCut(study.saved.rule, float(study.saved.threshold)),)
     signs, worth = study.curves.signs, Best(game.criterion).value
     fixed = [
-        (fixed_rule(name, cut.threshold * signs, strict=cut.is_strict, value=worth), cut)
+        (fixed_rule(name, _limits(study, cut) * signs, strict=cut.is_strict, value=worth), cut)
         for cut in given
     ]
     return [*((rule, None) for rule in rules), *fixed]
+
+
+def _limits(study: Study, cut: FixedCut) -> Array:
+    """A fixed threshold for each segment, in its score's precision."""
+    lower = study.segments.by_score(study.curves.lower)[:, 0]
+    rules = (COMPARISONS[code] for code in comparison_codes(lower, np.array(cut.is_strict)))
+    limits = [study.summary.limit(score, rule, cut.threshold) for score, rule in enumerate(rules)]
+    return study.segments.from_scores(np.array(limits))
 
 
 def _point_columns(

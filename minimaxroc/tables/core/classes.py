@@ -8,14 +8,18 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 import numpy as np
+import pyarrow as pa
 
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import listed, notify
 from minimaxroc.results import Array, Classes
-from minimaxroc.tables.core.cells import MISSING_TOKENS
+from minimaxroc.tables.core.cells import MISSING_TOKENS, decoded, is_missing, matches
+from minimaxroc.tables.core.numbers import looks_like_number
 
 POSITIVE, NEGATIVE, UNUSED, UNLABELLED = 1, 0, -1, -2
 MOST_UNNAMED_VALUES = 10_000
+# These are missing beside numbers or a known pair of classes, and otherwise values.
+DOUBTFUL_TOKENS = {"-", "none"}
 
 _PAIRS = [
     ({"1"}, {"0"}),
@@ -50,12 +54,35 @@ def is_class_word(value: str) -> bool:
     return spelling(value) in _KNOWN
 
 
+def missing_among(values: Iterable[str]) -> set[str]:
+    """The spellings that mean missing in a column with these values."""
+    others = {spelling(value) for value in values}.difference(MISSING_TOKENS)
+    is_pair = any(others <= a | b for a, b in _PAIRS)
+    if is_pair or looks_like_number(pa.array(others, pa.binary())).all():
+        return set(MISSING_TOKENS)
+    return set(MISSING_TOKENS) - DOUBTFUL_TOKENS
+
+
+def are_missing(values: pa.Array, na: tuple[str, ...] = ()) -> Array:
+    """Marks them among a column's distinct values."""
+    missing, doubtful = is_missing(values, na), matches(values, "(?i)^(-|none)$")
+    if doubtful.any() and "-" not in missing_among(decoded(values.filter(~missing)[:1000])):
+        named = set(map(spelling, na))
+        missing[doubtful] = [spelling(value) in named for value in decoded(values.filter(doubtful))]
+    return missing
+
+
 class ClassRule:
     """Decides each value's class on sight; `verify` then checks the whole set of values."""
 
     def __init__(self, asked: Classes, na: Iterable[str] = ()) -> None:
         self.asked = asked
-        self._named = dict.fromkeys(map(spelling, (*MISSING_TOKENS, *na)), UNLABELLED)
+        # Until every value has been seen, those that were named show what kind of column it is.
+        missing, self._na = (
+            missing_among([*asked.positive, *asked.negative]),
+            set(map(spelling, na)),
+        )
+        self._named = dict.fromkeys(missing | self._na, UNLABELLED)
         self._named |= dict.fromkeys(map(spelling, asked.positive), POSITIVE)
         self._named |= dict.fromkeys(map(spelling, asked.negative), NEGATIVE)
         self.is_complete = bool(asked.positive and (asked.negative or asked.rest_negative))
@@ -77,6 +104,8 @@ class ClassRule:
     def verify(self, counts: Mapping[str, int], where: str, *, whole: bool = True) -> Classes:
         """`whole` is False for a shard, which may lack a class."""
         values = _merged(self.labelled(counts))
+        doubted = self._doubted(counts, values)
+        values += doubted
         if any("\N{REPLACEMENT CHARACTER}" in value for value in values):
             raise DataError(
                 f"{where} is not UTF-8. Name the file's --encoding, for example cp1252."
@@ -88,21 +117,38 @@ class ClassRule:
         found = f"{where} has {_described(values, sum(counts.values()) - values.total())}."
         named = [*self.asked.positive, *self.asked.negative]
         unmatched = [v for v in named if spelling(v) not in set(map(spelling, values))]
+        if doubted and self.asked.rest_negative:
+            value = min(doubted)
+            raise DataError(
+                f'{found} "{value}" may be a class or missing. Name every class with --negative, '
+                f"or add --na {value}."
+            )
         lacks_class = whole and not (positive and negative)
         if lacks_class and unmatched:
             raise DataError(
                 f'{found} None is "{unmatched[0]}", which --positive, --negative or a saved file '
                 "names as a class."
             )
-        if not self._is_settled(values, positive, negative) and (len(values) > 1 or not whole):
+        is_settled = self._is_settled(values, positive, negative)
+        if (not is_settled and (len(values) > 1 or not whole)) or (
+            doubted and not self.is_complete
+        ):
             raise DataError(f"{found}\n{self._advice(values)}")
         if lacks_class:
             raise DataError(
                 f"{found} That is {'one' if values else 'no'} class, and two are needed."
             )
+        if self.asked.rest_negative and whole:
+            notify(f"--rest-negative takes as negative: {listed(negative)}.")
         if unmatched and whole:
             notify(f"{where} has no value {listed(unmatched)}.")
         return Classes(self.asked.label, positive, negative, bool(named), self.asked.rest_negative)
+
+    def _doubted(self, counts: Mapping[str, int], values: Iterable[str]) -> Counter[str]:
+        """What was taken as missing, though beside these values it is not."""
+        tokens = DOUBTFUL_TOKENS - missing_among(values) - self._na
+        taken = (v for v in counts if spelling(v) in tokens and self.class_of(v) == UNLABELLED)
+        return _merged({value: counts[value] for value in taken})
 
     def _is_settled(
         self, values: Counter[str], positive: tuple[str, ...], negative: tuple[str, ...]
@@ -114,18 +160,20 @@ class ClassRule:
         return any(set(map(spelling, values)) <= a | b for a, b in _PAIRS)
 
     def _advice(self, values: Counter[str]) -> str:
-        def first(side: int, other: str | None = None) -> str:
-            ranked = sorted(values, key=lambda v: (_KNOWN.get(spelling(v)) != side, -values[v]))
-            return next((value for value in ranked if value != other), ranked[0])
-
-        negative = (*self.asked.negative, first(NEGATIVE, (*self.asked.positive, None)[0]))[0]
-        positive = shlex.quote((*self.asked.positive, first(POSITIVE, negative))[0])
-        if len(values) <= 2:
-            return f"Name the positive class, for example: --positive {positive}"
-        return (
-            f"Name both classes, for example: --positive {positive} "
-            f"--negative {shlex.quote(negative)} (or --rest-negative)"
+        """People paste what is suggested, so a value is named only where its class is known."""
+        sides = {side: [v for v in values if _KNOWN.get(spelling(v)) == side] for side in (1, 0)}
+        is_known = not any(spelling(value)[-1:].isdecimal() for value in values)
+        positive, negative = (
+            " ".join(f"{option} {shlex.quote(v)}" for v in asked or sides[side] * is_known)
+            or f"{option} VALUE"
+            for option, asked, side in (
+                ("--positive", self.asked.positive, POSITIVE),
+                ("--negative", self.asked.negative, NEGATIVE),
+            )
         )
+        if len(values) <= 2:
+            return f"Name the positive class: {positive}"
+        return f"Name both classes: {positive} {negative} (or --rest-negative)"
 
 
 def _merged(counts: Mapping[str, int]) -> Counter[str]:

@@ -11,6 +11,9 @@ from itertools import compress, count
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import listed
 
+# Stands for a column with the name of each row's file.
+FILE = "@file"
+
 _ID_NAME = re.compile(
     r"|[fi]?id|samples?|subject|patient|index|rownames?|unnamed: 0|__index_level_\d+__|id_ref"
     r"|name|gene|(?:sample|patient|subject|row|spec|probe|gene|case|variant)"
@@ -87,9 +90,16 @@ class Columns:
                 return found
         return []
 
+    def found(self, pattern: str) -> list[int]:
+        """By name, or else as a glob."""
+        return (
+            self.every(pattern)
+            or self.every(self._synonyms.get(plain(pattern), pattern))
+            or self.glob(pattern)
+        )
+
     def matching(self, pattern: str) -> list[int]:
-        found = self.every(pattern) or self.glob(pattern)
-        return found or [self.require(pattern)]
+        return self.found(pattern) or [self.require(pattern)]
 
     def unknown(self, name: str) -> DataError:
         from difflib import get_close_matches

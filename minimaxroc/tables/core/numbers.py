@@ -2,9 +2,11 @@
 
 import math
 import re
+import shlex
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -32,6 +34,11 @@ _LOOSE = (
 )
 _NO_BREAK = r"(?:\xc2\xa0)*"
 _NUMBER_LIKE = rf"(?i)^{_NO_BREAK}(?:(?:\.|-|na)?;)*{_LOOSE}(?:;(?:{_LOOSE}|\.|-|na)?)*{_NO_BREAK}$"
+_NON_DETECT = re.compile(
+    r"(?i)[<>].*|undet.*|(not?|un)[ _-]?(detect|amp|ct|cq).*|n\.?d\.?"
+    r"|b[dq]l|b?l?lo[dq]|below .*|oor.*"
+)
+LARGEST_EXACT = 2**53
 SMALLEST_NORMAL = 2.2250738585072014e-308
 
 
@@ -41,6 +48,7 @@ class ParseError(IntEnum):
     MALFORMED = 2
     OUT_OF_RANGE = 3
     NEGATIVE = 4
+    INEXACT = 5
 
 
 class Numbers(NamedTuple):
@@ -80,6 +88,8 @@ def to_numbers(cells: pa.Array, style: NumberStyle, lower: Array | bool = False)
     kind = cells.type
     if pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_boolean(kind):
         if kind != pa.float64():
+            if kind.bit_width == 64 and (abs(cells.to_numpy(False) * 1.0) >= LARGEST_EXACT).any():
+                return to_numbers(as_bytes(cells), style, lower)
             style = replace(style, na=tuple(_as_stored(token, kind) for token in style.na))
             cells = cells.cast(pa.float64(), safe=False)
         return _transformed(cells.to_numpy(zero_copy_only=False), None, style)
@@ -113,17 +123,16 @@ def to_numbers(cells: pa.Array, style: NumberStyle, lower: Array | bool = False)
     )
 
 
-def stored_value(number: float, kind: pa.DataType) -> float:
-    """The number as a column of this type holds it: in single precision, 0.1 is a little more."""
-    if kind not in (pa.float32(), pa.float16()):
-        return number
+def stored_value(number: float, precision: int) -> float:
+    """The number as so many bytes hold it: in single precision, 0.1 is a little more."""
     with np.errstate(over="ignore"):
-        return float(np.dtype(f"f{kind.byte_width}").type(number))
+        return float(np.dtype(f"f{precision}").type(number))
 
 
 def _as_stored(token: str, kind: pa.DataType) -> str:
     with suppress(ValueError):
-        return repr(stored_value(float(token), kind))
+        if pa.types.is_floating(kind):
+            return repr(stored_value(float(token), kind.byte_width))
     return token
 
 
@@ -205,7 +214,7 @@ def _parse_several(cells: pa.Array, style: NumberStyle, lower: Array | bool) -> 
 
 def _transformed(parsed: Array, text: pa.Array | None, style: NumberStyle) -> Numbers:
     transforms, values, errors = style.transforms, parsed, None
-    extreme, logs = _beyond_doubles(values, text, transforms.log10)
+    extreme, logs, inexact = _beyond_doubles(values, text, transforms.log10)
     if len(extreme):
         # Keeps the sign, and the side of zero, for comparisons that don't need the exact value.
         values = values.copy()
@@ -221,28 +230,39 @@ def _transformed(parsed: Array, text: pa.Array | None, style: NumberStyle) -> Nu
         with np.errstate(divide="ignore", invalid="ignore"):
             values = np.log10(values)
         values[extreme] = logs
-    elif len(extreme):
+    elif len(extreme) or len(inexact):
         errors = np.zeros(len(values), np.uint8)
         errors[extreme] = ParseError.OUT_OF_RANGE
+        errors[inexact[~np.isnan(values[inexact])]] = ParseError.INEXACT
     return Numbers(values, errors)
 
 
-def _beyond_doubles(values: Array, text: pa.Array | None, precisely: bool) -> tuple[Array, Array]:
-    """The cells that under- or overflowed (or, precisely, lost digits), and their log10."""
-    nothing = np.empty(0, np.int64), np.empty(0)
+def _beyond_doubles(
+    values: Array, text: pa.Array | None, precisely: bool
+) -> tuple[Array, Array, Array]:
+    """The cells that under- or overflowed (or, precisely, lost digits), and their log10; and the
+    whole numbers that were rounded."""
+    none = np.empty(0, np.int64)
     if text is None:
-        return nothing
-    tiny = np.abs(values) < SMALLEST_NORMAL if precisely else values == 0
-    suspects = np.flatnonzero(tiny | np.isinf(values))
+        return none, np.empty(0), none
+    sizes = np.abs(values)
+    tiny = sizes < SMALLEST_NORMAL if precisely else sizes == 0
+    suspects = np.flatnonzero(tiny | (sizes >= LARGEST_EXACT))
     if not len(suspects):
-        return nothing
+        return none, np.empty(0), none
+    is_large = np.isfinite(values[suspects]) & ~tiny[suspects]
+    large, suspects = suspects[is_large], suspects[~is_large]
+    large = large[matches(text.take(large), r"^[-+]?\d+(\.0*)?$")] if len(large) else large
+    written = zip(text.take(large).to_pylist(), values[large].tolist())
+    # A double that was written out in full has lost nothing.
+    rounded = [Decimal(c.decode()) not in (Decimal(v), Decimal(repr(v))) for c, v in written]
     coded = text.take(suspects).dictionary_encode()
     logs = np.full(len(coded.dictionary), np.nan)
     nonzero = np.flatnonzero(matches(coded.dictionary, "^[-+0.]*[1-9]"))
     for index, cell in zip(nonzero, coded.dictionary.take(nonzero).to_pylist()):
         logs[index] = _log10_of_text(cell.decode())
     logs = logs[coded.indices.to_numpy()]
-    return suspects[~np.isnan(logs)], logs[~np.isnan(logs)]
+    return suspects[~np.isnan(logs)], logs[~np.isnan(logs)], large[np.array(rounded, bool)]
 
 
 def _log10_of_text(number: str) -> float:
@@ -257,6 +277,10 @@ def advice_for(text: str, error: int) -> str:
     """Why a cell is not a score, and what to do about it."""
     if error == ParseError.OUT_OF_RANGE:
         return "is beyond the range of a double. Add --log10 to keep its rank."
+    if error == ParseError.INEXACT:
+        return (
+            "has too many digits for a double, and could tie. Subtract a constant from the column."
+        )
     if error == ParseError.NEGATIVE:
         return "is negative, and has no log10. Add --abs, or drop --log10."
     if "\N{REPLACEMENT CHARACTER}" in text:
@@ -270,4 +294,9 @@ def advice_for(text: str, error: int) -> str:
         r"[-+\d.eE]+([,|&][-+\d.eE]+)+", text
     ):
         return "holds several scores. Add --multi extreme, mean or first."
+    if _NON_DETECT.fullmatch(text):
+        return (
+            "is not a number, and a non-detect is not missing at random. To rank it as the least "
+            f"positive, add --na {shlex.quote(text)} --missing worst; otherwise write its limit."
+        )
     return "is not a number. Correct it, or name it with --na if it means missing."

@@ -2,9 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,8 @@ from minimaxroc.tables.core.numbers import (
     to_numbers,
 )
 
+# With fewer words than this, a column is of numbers that have a fault, like "Filtered".
+TEXT_WORDS_A_NUMBER = 4
 MAX_COLUMNS = 1_000_000
 TALLY_KEY = b"minimaxroc.tally"
 
@@ -113,14 +116,23 @@ class Table(ABC):
     blank: bool = False
     is_sheet: bool = False
     dialect = Dialect()
-    # In a matrix, the header over features' names that are numbers, and so may be a sample's.
-    doubtful_corner: str | None = None
+    # In a matrix, the columns that were not taken as samples, and what to do if one is.
+    doubtful_samples: Mapping[str, str] = MappingProxyType({})
     style: NumberStyle
     metadata: dict[bytes, bytes] | None = None
 
     @cached_property
     def lookup(self) -> Columns:
         return Columns(self.name, self.columns, self.dialect.synonyms)
+
+    @cached_property
+    def non_features(self) -> set[int]:
+        """Columns that are scores only if they are named outright."""
+        return {column for name in self.dialect.annotations for column in self.lookup.every(name)}
+
+    def precision(self, column: int) -> int:
+        """The bytes that a column of fractions is stored in."""
+        return 8
 
     @property
     def is_tally(self) -> bool:

@@ -3,13 +3,25 @@
 from typing import Any
 
 from minimaxroc.tables.core.dialect import Clues, Dialect
-from minimaxroc.tables.dialects import blast, gct, hmmer, percolator, plink
+from minimaxroc.tables.dialects import (
+    blast,
+    feature_counts,
+    gct,
+    hmmer,
+    htseq,
+    infernal,
+    maxquant,
+    percolator,
+    perseus,
+    plink,
+)
+
+TOOLS = (htseq, feature_counts, percolator, maxquant, perseus, plink, hmmer, infernal, blast, gct)
 
 
 def dialect_of(clues: Clues) -> Dialect:
     """A table may follow several tools' conventions. Where they clash, the later one holds."""
     plain, stated = vars(Dialect()), dict[str, Any]()
-    for tool in percolator, plink, blast, hmmer, gct:
-        found = vars(tool.recognise(clues) or Dialect())
-        stated |= {name: value for name, value in found.items() if value != plain[name]}
+    for found in filter(None, (tool.recognise(clues) for tool in TOOLS)):
+        stated |= {name: value for name, value in vars(found).items() if value != plain[name]}
     return Dialect(**stated)

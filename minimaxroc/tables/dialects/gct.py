@@ -10,5 +10,6 @@ _PREAMBLE = re.compile(rb"#1\.[23]\s*\n(\d{1,15})\s+(\d{1,15})(?:[\t ]+\d+[\t ]+
 def recognise(clues: Clues) -> Dialect | None:
     if not (shape := _PREAMBLE.match(clues.start)):
         return None
-    genes, samples, sample_details = (int(number or 0) for number in shape.groups())
-    return Dialect(preamble_lines=2, declared_rows=genes + sample_details, declared_samples=samples)
+    genes, samples, details = (int(number or 0) for number in shape.groups())
+    last_columns = range(max(len(clues.row) - samples, 1), len(clues.row))
+    return Dialect(preamble_lines=2, declared_rows=genes, detail_rows=details, samples=last_columns)

@@ -22,5 +22,6 @@ def recognise(clues: Clues) -> Dialect | None:
     header = _HEADER.search(clues.start, 0, 4096)
     for word, columns in _COLUMNS.items():
         if header and word in header[0]:
-            return Dialect(columns=columns.split(), aligned=True, synonyms=_SYNONYMS)
+            lower = [name for name in columns.split() if name.endswith("evalue")]
+            return Dialect(columns.split(), aligned=True, lower=lower, synonyms=_SYNONYMS)
     return Dialect(synonyms=_SYNONYMS) if "evalue" in clues.row else None

@@ -55,6 +55,10 @@ class ColumnarTable(Table):
     @abstractmethod
     def _batches(self, wanted: list[int], rows: int) -> Iterator[Sequence[pa.Array]]: ...
 
+    def precision(self, column: int) -> int:
+        kind = self._schema.field(column).type
+        return kind.byte_width if pa.types.is_floating(kind) else 8
+
     def _chunk_rows(self, wanted: list[int]) -> int:
         return max(2 * CHUNK_CELLS // len(wanted), LEAST_CHUNK_ROWS)
 

@@ -101,4 +101,8 @@ def input_tables(
             table = open_table(
                 source, spec, replace(hints, names=frozenset(), header=True), cleanup
             )
-            yield table if table.empty or table.is_tally else TransposedTable(table, workers)
+            yield (
+                table
+                if table.empty or table.is_tally
+                else TransposedTable(table, spec.feature_id, workers)
+            )

@@ -16,11 +16,21 @@ from minimaxroc.errors import DataError
 from minimaxroc.feedback import listed, notify
 from minimaxroc.parallel import Workers
 from minimaxroc.results import Array
-from minimaxroc.tables.core.cells import as_bytes, decoded
+from minimaxroc.tables.core.cells import as_bytes, decoded, matches, trimmed
 from minimaxroc.tables.core.columns import is_id_name
+from minimaxroc.tables.core.dialect import Clues
 from minimaxroc.tables.core.memory import check_fits
 from minimaxroc.tables.core.numbers import Numbers, ParseError
-from minimaxroc.tables.core.table import PLAIN, Chunk, Conversion, Kinds, Table, check_width
+from minimaxroc.tables.core.table import (
+    PLAIN,
+    TEXT_WORDS_A_NUMBER,
+    Chunk,
+    Conversion,
+    Kinds,
+    Table,
+    check_width,
+)
+from minimaxroc.tables.dialects import dialect_of
 
 ID_COLUMN = "sample"
 SAMPLED_COLUMNS = 8
@@ -31,60 +41,85 @@ class _Features(NamedTuple):
 
     columns: list[str]
     kinds: Kinds
+    flagged: Array
     parts: list[Callable[[], Chunk]]
     first_columns: Array
 
 
-def _find_features(source: Table, samples: Array, workers: Workers) -> _Features:
+def _find_features(source: Table, samples: Array, names: int, workers: Workers) -> _Features:
+    flags = [column for flag in source.dialect.flags for column in source.lookup.every(flag)]
+
     def look(load: Callable[[], Chunk]) -> tuple[Callable[[], Chunk], list[str], Array, list[str]]:
         chunk = load()
         values, errors = chunk.numbers(samples[:SAMPLED_COLUMNS], None)
         errors = np.zeros(values.shape) if errors is None else errors
         words = errors == ParseError.WORD
         numbers = (~np.isnan(values) | (errors > 0)) & ~words
-        kinds = np.stack([numbers.sum(1), words.sum(1)])
-        return load, decoded(chunk.cells(0)), kinds, list(+chunk.left_out)
+        flagged = np.zeros(chunk.length, bool)
+        for column in flags:
+            flagged |= matches(trimmed(chunk.cells(column)), r"^\+$")
+        facts = np.stack([numbers.sum(1), words.sum(1), flagged])
+        return load, decoded(chunk.cells(names)), facts, list(+chunk.left_out)
 
-    columns, first_columns, parts, kinds = [ID_COLUMN], [1], [], [np.array([[0], [len(samples)]])]
-    for load, names, own_kinds, left_out in workers.map(look, source.lasting_chunks()):
+    columns, first_columns, parts = [ID_COLUMN], [1], []
+    facts = [np.array([[0], [len(samples)], [0]])]
+    for load, own_names, own_facts, left_out in workers.map(look, source.lasting_chunks()):
         parts.append(load)
-        columns += names
+        columns += own_names
         check_width(f"{source.name}, transposed,", len(columns))
         first_columns.append(len(columns))
-        kinds.append(own_kinds)
+        facts.append(own_facts)
         if left_out:
             notify(f"{source.name}: left out features: {listed(left_out)}.")
-    return _Features(columns, Kinds(*np.concatenate(kinds, axis=1)), parts, np.array(first_columns))
+    numbers, words, flagged = np.concatenate(facts, axis=1)
+    return _Features(columns, Kinds(numbers, words), flagged, parts, np.array(first_columns))
 
 
-def _sample_columns(source: Table) -> Array:
-    is_sample = ~source.kinds.text
-    is_sample[0] = False
-    if source.dialect.declared_samples:
-        is_sample[: -source.dialect.declared_samples] = False
+def _sample_columns(source: Table, names: int) -> Array:
+    is_sample = source.kinds.words <= TEXT_WORDS_A_NUMBER * source.kinds.numbers
+    if declared := source.dialect.samples:
+        is_sample = np.isin(np.arange(len(is_sample)), declared)
+    flags = (column for flag in source.dialect.flags for column in source.lookup.every(flag))
+    is_sample[[names, *source.non_features, *flags]] = False
     if not is_sample.any():
         raise DataError(f"{source.name} has no numeric column for --transpose to take as a sample.")
-    if skipped := [source.columns[i] for i in np.flatnonzero(~is_sample)[1:]]:
-        notify(f"{source.name}: not taken as samples: {listed(skipped)}.")
     return np.flatnonzero(is_sample)
 
 
 class TransposedTable(Table, Chunk):
     """It is its own single chunk. Column 0 holds the samples' names."""
 
-    def __init__(self, source: Table, workers: Workers) -> None:
+    def __init__(self, source: Table, feature_id: str | None, workers: Workers) -> None:
         self.name, self.style, self.empty, self.table = source.name, source.style, False, self
         self.is_sheet = source.is_sheet
         self._source, self._workers = source, workers
-        if source.kinds.numeric[0] and not is_id_name(source.columns[0]):
-            self.doubtful_corner = source.columns[0]
-        self._samples = _sample_columns(source)
+        self._names = source.lookup.require(feature_id) if feature_id else source.dialect.feature_id
+        self._samples = _sample_columns(source, self._names)
+        others = np.setdiff1d(np.arange(len(source.columns)), [self._names, *self._samples])
+        if skipped := [source.columns[column] for column in others]:
+            notify(f"{source.name}: not taken as samples: {listed(skipped)}.")
+        words = "its cells are mostly words. If they mean missing, name them with --na"
+        self.doubtful_samples = {source.columns[i]: words for i in others if source.kinds.text[i]}
+        corner = source.columns[self._names]
+        if source.kinds.numeric[self._names] and not (feature_id or is_id_name(corner)):
+            problem = "--transpose takes it for the names of the features; see --feature-id"
+            self.doubtful_samples = {**self.doubtful_samples, corner: problem}
         self._ids = pa.array([source.columns[index] for index in self._samples], pa.binary())
         self.length, self.left_out = len(self._samples), Counter()
 
     @cached_property
     def _features(self) -> _Features:
-        return _find_features(self._source, self._samples, self._workers)
+        return _find_features(self._source, self._samples, self._names, self._workers)
+
+    @cached_property
+    def non_features(self) -> set[int]:
+        counters = dialect_of(Clues(b"", self.columns)).annotations
+        found = {column for name in counters for column in self.lookup.every(name)}
+        details = range(1, 1 + self._source.dialect.detail_rows)
+        return {*found, *details, *np.flatnonzero(self._features.flagged).tolist()}
+
+    def precision(self, column: int) -> int:
+        return self._source.precision(self._samples[0])
 
     @property
     def columns(self) -> list[str]:  # type: ignore[override]

@@ -17,9 +17,10 @@ from minimaxroc.tables.core.numbers import ParseError
 from minimaxroc.tables.core.table import Chunk, Conversion
 from minimaxroc.tables.load.column_plan import ColumnPlan
 from minimaxroc.tables.spec import ReadSpec
-from minimaxroc.tables.truth.id_matching import Joined, join
-from minimaxroc.tables.truth.label_column import FILTERED, RowClasses
-from minimaxroc.tables.truth.where import rows_matching
+from minimaxroc.tables.truth.id_matching import joined_classes
+from minimaxroc.tables.truth.joined_table import JoinedChunk
+from minimaxroc.tables.truth.label_column import RowClasses
+from minimaxroc.tables.truth.where import filtered
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Extract:
     """The usable `rows` of a chunk. `occurring` has each = of --where that some row meets."""
 
     plan: ColumnPlan
-    chunk: Chunk
+    chunk: JoinedChunk
     rows: Array | None
     scores: Array
     errors: Array | None
@@ -38,7 +39,6 @@ class Extract:
     label_counts: Counter[str]
     left_out: Counter[str]
     occurring: set[Condition]
-    joined: Joined
     verbatim: list[pa.Array] | None
 
     def cell_error(self, row: int, score: int) -> DataError:
@@ -49,12 +49,11 @@ class Extract:
         return self.chunk.cell_error(row, int(self.plan.scores.columns[score]), problem)
 
 
-def extract_rows(plan: ColumnPlan, spec: ReadSpec, load: Callable[[], Chunk]) -> Extract:
+def extract_rows(plan: ColumnPlan, spec: ReadSpec, load: Callable[[], JoinedChunk]) -> Extract:
     chunk, occurring = load(), set[Condition]()
-    row_classes, members, _ = joined = _classes(chunk, plan, spec)
+    row_classes = _classes(chunk, plan, spec)
     if plan.conditions:
-        failing = ~rows_matching(chunk, plan.conditions, occurring)
-        row_classes = row_classes.unless(failing, FILTERED)
+        row_classes = filtered(row_classes, chunk, plan.conditions, occurring)
     left_out, classes = chunk.left_out + row_classes.left_out(), row_classes.classes()
     rows = np.flatnonzero(classes >= 0) if classes.min(initial=0) < 0 else None
     counts = None
@@ -69,28 +68,21 @@ def extract_rows(plan: ColumnPlan, spec: ReadSpec, load: Callable[[], Chunk]) ->
     if len(plan.scores.columns):
         how = Conversion(spec.scores.transforms, plan.scores.lower)
         scores, errors = chunk.numbers(plan.scores.columns, rows, how)
-
-    def cells(part: int | str) -> pa.Array:
-        if isinstance(part, int):
-            return chunk.cells(part, rows)
-        assert plan.sheet is not None and members is not None
-        return plan.sheet.details[part].take(pa.array(members[kept], mask=members[kept] < 0))
-
-    keys = {role: coded_key(list(map(cells, parts))) for role, parts in plan.keys.items()}
+    keys = {role: coded_key([chunk.cells(c, rows) for c in key]) for role, key in plan.keys.items()}
     label_counts = row_classes.label_counts() if plan.label else Counter()
     verbatim = chunk.verbatim(rows) if spec.request.verbatim else None
     return Extract(
         plan, chunk, rows, scores, errors, bool(np.isnan(scores).any()), positive, counts, keys,
-        label_counts, left_out, occurring, joined, verbatim,
+        label_counts, left_out, occurring, verbatim,
     )  # fmt: skip
 
 
-def _classes(chunk: Chunk, plan: ColumnPlan, spec: ReadSpec) -> Joined:
-    if plan.sheet:
-        return join(chunk, plan.ids, plan.sheet, spec)
+def _classes(chunk: JoinedChunk, plan: ColumnPlan, spec: ReadSpec) -> RowClasses:
+    if plan.truth_sheet is not None:
+        return joined_classes(chunk, plan.truth_sheet, spec)
     if plan.label:
-        return Joined(plan.label.classes_of(chunk))
-    return Joined(RowClasses.uniform(plan.side or NEGATIVE, chunk.length))
+        return plan.label.classes_of(chunk)
+    return RowClasses.uniform(plan.side or NEGATIVE, chunk.length)
 
 
 def _amounts(chunk: Chunk, column: int, rows: Array, *, weights: bool) -> Array:

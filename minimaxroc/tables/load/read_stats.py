@@ -9,6 +9,7 @@ from minimaxroc.feedback import listed, notify
 from minimaxroc.results import Array
 from minimaxroc.settings import MAX_TOTAL
 from minimaxroc.tables.core.numbers import ParseError
+from minimaxroc.tables.core.table import TEXT_WORDS_A_NUMBER
 from minimaxroc.tables.load.extraction import Extract
 from minimaxroc.tables.load.score_columns import ScoreColumns
 
@@ -66,7 +67,7 @@ class ReadStats:
     def true_scores(self, *, keep_empty: bool) -> Array:
         """Marks the selected columns that are not text. A bad cell in one of them is an error."""
         numbers = self.rows - self.missing + self._malformed
-        is_text = (self.words > numbers) | ((numbers == 0) & (not keep_empty))
+        is_text = (self.words > TEXT_WORDS_A_NUMBER * numbers) | ((numbers == 0) & (not keep_empty))
         kept = ~(is_text & self._scores.optional)
         for score, cell_error in self._cell_errors.items():
             if kept[score]:
@@ -79,7 +80,7 @@ class ReadStats:
             )
         skipped = self._scores.skipped + [self._scores.names[i] for i in np.flatnonzero(~kept)]
         if skipped:
-            notify(f"skipped as IDs, text or empty: {listed(skipped, 30)}.")
+            notify(f"skipped as IDs, annotations, text or empty: {listed(skipped, 30)}.")
         return np.asarray(kept)
 
     def gap_patterns(self) -> Array:

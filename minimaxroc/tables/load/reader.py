@@ -1,12 +1,15 @@
 """The reader's loop: from a spec to tables, and from their chunks to batches of rows."""
 
+import os
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from functools import partial
 from itertools import chain, compress
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from minimaxroc.errors import DataError
@@ -14,7 +17,7 @@ from minimaxroc.feedback import listed, notify, progress
 from minimaxroc.parallel import Workers
 from minimaxroc.results import Classes
 from minimaxroc.tables.core.classes import MOST_UNNAMED_VALUES, NEGATIVE, POSITIVE
-from minimaxroc.tables.core.columns import plain
+from minimaxroc.tables.core.columns import FILE, plain
 from minimaxroc.tables.core.key_index import KeyIndex
 from minimaxroc.tables.core.keys import Groups
 from minimaxroc.tables.core.table import Table
@@ -29,7 +32,7 @@ from minimaxroc.tables.text.separator import Hints
 from minimaxroc.tables.truth.id_lists import read_id_lists
 from minimaxroc.tables.truth.id_matching import IdMatcher
 from minimaxroc.tables.truth.label_column import LABEL_NAMES
-from minimaxroc.tables.truth.sample_sheet import SampleSheet, read_labels
+from minimaxroc.tables.truth.sample_sheet import SampleSheet, read_sheets
 from minimaxroc.tables.truth.where import notify_unmet
 
 
@@ -48,7 +51,8 @@ def open_inputs(
     sources: Sequence[Any], spec: ReadSpec, workers: Workers
 ) -> Generator[Table, None, None]:
     """The input tables that have rows."""
-    hints = Hints(_expected_names(spec), shares_sheet=spec.truth.labels is not None)
+    hints = Hints(_expected_names(spec), shares_sheet=bool(spec.truth.labels))
+    hints = replace(hints, keeps_totals=spec.request.verbatim and not spec.format.transpose)
     last, found = None, False
     for last in input_tables(sources, spec.format, hints, workers):
         if last.blank and not spec.request.shard:
@@ -70,17 +74,15 @@ def _expected_names(spec: ReadSpec) -> frozenset[str]:
     return frozenset(plain(name) for name in (*scores, *labels, *ids, *others) if name)
 
 
-def _read_sheet(first: Table, spec: ReadSpec, workers: Workers) -> SampleSheet | None:
-    request = spec.request
+def _read_sheets(first: Table, spec: ReadSpec, workers: Workers) -> list[SampleSheet]:
+    request, rows = spec.request, spec.rows
     if spec.truth.positive_ids is not None:
-        return read_id_lists(spec, first)
-    if spec.truth.labels is None:
-        return None
-    details = [*spec.rows.by, *spec.rows.best_per, *chain(*request.keys.values())]
-    details += [*request.covariates, *request.numbers, *request.categories]
-    if request.default_scores == "all":
-        details += [name for name in spec.scores.score if not set(name) & set("*?[")]
-    return read_labels(spec, first, details, workers)
+        return [read_id_lists(spec, first)]
+    if not spec.truth.labels:
+        return []
+    names = [*rows.by, *rows.best_per, *filter(None, [rows.weight, rows.count])]
+    names += [*chain(*request.keys.values()), *request.covariates, *request.numbers]
+    return read_sheets(spec, first, [*names, *request.categories, *spec.scores.score], workers)
 
 
 class Reader:
@@ -88,14 +90,15 @@ class Reader:
 
     def __init__(self, first: Table, rest: Iterator[Table], spec: ReadSpec, workers: Workers):
         self._rest, self._spec, self._workers = rest, spec, workers
-        sheet = _read_sheet(first, spec, workers)
-        self._matcher = sheet and IdMatcher(sheet, first)
-        self._occurring = set(sheet.occurring if sheet else ())
+        sheets = _read_sheets(first, spec, workers)
+        self._matchers = [IdMatcher(sheet, first) for sheet in sheets]
+        self._occurring = {condition for sheet in sheets for condition in sheet.occurring}
         side = None if spec.truth.negatives is None else POSITIVE
-        self._plan = plan = plan_columns(first, spec, sheet, side)
+        self._plan = plan = plan_columns(first, spec, sheets, side)
         self._groups = Groups(plan.key_names(GROUP))
         self._keys: dict[str, KeyIndex] = {role: KeyIndex() for role in plan.keys}
         self._keys |= {GROUP: self._groups} | {name: Groups([name]) for name in plan.scores.coded}
+        self._precision = plan.precision
         self._stats = ReadStats(plan.scores, spec.scores.missing == "error")
 
     def stream(self) -> RowStream:
@@ -107,6 +110,9 @@ class Reader:
     def _plans(self) -> Iterator[ColumnPlan]:
         first, spec = self._plan, self._spec
         yield first
+        names = Counter(os.path.basename(s) for s in spec.sources if isinstance(s, str))
+        if FILE in spec.rows.by and (twins := [name for name, n in names.items() if n > 1]):
+            raise DataError(f"--by @file cannot tell apart the files named {twins[0]}; rename one.")
         sides = [(self._rest, first.side)]
         if spec.truth.negatives is not None:
             sides.append((open_inputs([spec.truth.negatives], spec, self._workers), NEGATIVE))
@@ -114,12 +120,13 @@ class Reader:
             for table in tables:
                 if table.is_tally:
                     raise DataError(f"{table.name} is a tally; tallies and tables cannot be mixed.")
-                yield plan_columns(table, spec, first.sheet, side, first)
+                yield plan_columns(table, spec, first.table.sheets, side, first)
 
     def _batches(self) -> Iterator[Rows]:
         with progress("Reading rows") as advance:
             for plan in self._plans():
                 chunks = plan.table.chunks(plan.wanted)
+                self._precision = np.minimum(self._precision, plan.precision)
                 for extract in self._workers.map(partial(extract_rows, plan, self._spec), chunks):
                     advance(extract.chunk.length)
                     yield self._accept(extract)
@@ -130,27 +137,32 @@ class Reader:
         label, counts = self._plan.label, self._stats.label_counts
         if label and len(counts) > MOST_UNNAMED_VALUES and not label.rule.is_complete:
             label.verify(counts)
-        if self._matcher and extract.joined.members is not None:
-            self._matcher.add(extract.joined.members, extract.joined.example_id)
+        for matcher, members, ids in zip(self._matchers, extract.chunk.members, extract.chunk.ids):
+            matcher.add(members, ids)
         keys = {
             role: self._keys[role].add(key.values)[key.codes] for role, key in extract.keys.items()
         }
-        tables = self._plan.table, extract.plan.table
+        tables = self._plan.table.main, extract.plan.table.main
         verbatim = extract.verbatim and _aligned(extract.verbatim, *tables)
-        return Rows(extract.scores, extract.positive, extract.counts, keys, verbatim)
+        precision = int(extract.plan.precision.min(initial=8))
+        return Rows(extract.scores, extract.positive, extract.counts, keys, verbatim, precision)
 
     def _end(self) -> ReadSummary:
         """Checks what only the whole input can show."""
         spec, stats, plan, groups = self._spec, self._stats, self._plan, self._groups
         label, scores, request, where = plan.label, plan.scores, spec.request, spec.rows.where
-        matched = self._matcher.finish(spec, groups) if self._matcher and request.truth else None
+        for matcher in self._matchers if request.truth and not request.shard else ():
+            matcher.check_any_match()
+        matched, classes = None, Classes()
+        if plan.truth_sheet is not None:
+            matched = self._matchers[plan.truth_sheet].finish(spec, groups)
+            classes = plan.table.sheets[plan.truth_sheet].classes
         if not request.shard:
             if where and request.truth and not stats.rows and not stats.label_counts:
                 raise DataError(f"no row meets --where {' '.join(map(str, where))}.")
             notify_unmet(where, self._occurring)
         if twins := groups.spelled_alike():
             notify(f"these groups are kept apart, but differ only in case: {listed(twins)}.")
-        classes = plan.sheet.classes if plan.sheet else Classes()
         if label:
             whole = not (request.shard or any(spec.truth.totals))
             classes = label.verify(stats.label_counts, whole=whole)
@@ -163,6 +175,7 @@ class Reader:
             scores=list(compress(scores.names, kept)),
             kept=kept,
             lower=scores.lower[kept],
+            precision=self._precision[kept],
             optional=list(compress(scores.names, kept & scores.optional)),
             gap_patterns=stats.gap_patterns()[kept],
             transforms=spec.scores.transforms,

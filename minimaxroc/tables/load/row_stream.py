@@ -8,7 +8,8 @@ import pyarrow as pa
 
 from minimaxroc.errors import DataError
 from minimaxroc.results import Array
-from minimaxroc.tables.core.cells import MISSING_TOKENS, decoded, is_missing
+from minimaxroc.tables.core.cells import decoded
+from minimaxroc.tables.core.classes import are_missing, missing_among
 from minimaxroc.tables.core.key_index import KeyIndex
 from minimaxroc.tables.core.keys import JOINER, Groups
 from minimaxroc.tables.core.numbers import advice_for, to_numbers
@@ -27,6 +28,8 @@ class Rows:
     counts: Array | None = None
     keys: dict[str, Array] = field(default_factory=dict)
     verbatim: pa.Table | None = None
+    # The fewest bytes that any of the scores was stored in.
+    precision: int = 8
 
     def __len__(self) -> int:
         return len(self.positive)
@@ -59,7 +62,7 @@ class RowStream:
     def units(self, role: str, rows: Rows) -> Array:
         """Each row's code for a key. Rows with no key share nothing: each gets one of its own."""
         index, codes = self.keys[role], rows.keys[role]
-        keyless = is_missing(index.keys.cast(pa.binary()), ())[codes]
+        keyless = are_missing(index.keys.cast(pa.binary()), self.spec.format.na)[codes]
         return np.where(keyless, len(index) + np.arange(len(codes)), codes)
 
     def is_numeric(self, name: str) -> bool:
@@ -68,7 +71,7 @@ class RowStream:
         return bool(numbers.sum() > words.sum())
 
     def numbers(self, name: str, rows: Rows) -> Array:
-        """A numeric feature, from whichever table has it."""
+        """A numeric feature, even one whose first cells were words."""
         table, scores = self.plan.table, self.plan.scores
         if name not in scores.coded:
             return rows.scores[:, scores.columns.tolist().index(table.lookup.require(name))]
@@ -77,15 +80,14 @@ class RowStream:
         if errors is not None:
             text = decoded(cells)[(errors > 0).argmax()]
             advice = advice_for(text, errors[errors > 0][0])
-            raise DataError(f'--labels, column "{name}": "{text}" {advice}')
+            raise DataError(f'{table.name}, column "{name}": "{text}" {advice}')
         return np.asarray(values[rows.keys[name]])
 
     def levels(self, name: str) -> list[str]:
-        """A feature's sorted categories, whatever their case. None is one, and so is - beside +."""
+        """A feature's sorted categories, whatever their case."""
         values = sorted(decoded(self.keys[name].keys), reverse=True)
         spelled = {value.casefold(): value for value in values}
-        missing = {*MISSING_TOKENS} - ({"none", "-"} if "+" in spelled else {"none"})
-        missing |= set(map(str.casefold, self.spec.format.na))
+        missing = missing_among(values) | set(map(str.casefold, self.spec.format.na))
         return [spelled[key] for key in sorted(spelled.keys() - missing)]
 
     def level_codes(self, name: str, levels: Sequence[str], rows: Rows) -> Array:

@@ -11,6 +11,7 @@ from minimaxroc.results import Array
 from minimaxroc.tables.core.columns import Columns
 from minimaxroc.tables.core.table import Table
 from minimaxroc.tables.spec import ReadSpec, ScoreSpec
+from minimaxroc.tables.truth.joined_table import JoinedTable
 
 # This many words and no number at the top of a column make it text without reading on.
 SURELY_TEXT = 100
@@ -31,7 +32,7 @@ class ScoreColumns:
     skipped: list[str]
 
 
-def select_scores(table: Table, spec: ReadSpec, reserved: Collection[int]) -> ScoreColumns:
+def select_scores(table: JoinedTable, spec: ReadSpec, reserved: Collection[int]) -> ScoreColumns:
     """`reserved` columns have another use, and are scores only if named outright."""
     columns, asked, request = table.lookup, spec.scores, spec.request
     takes_text = request.default_scores == "all"
@@ -40,15 +41,15 @@ def select_scores(table: Table, spec: ReadSpec, reserved: Collection[int]) -> Sc
     coded, skipped = list(request.categories), []
 
     def add_named(name: str, may_be_text: bool) -> None:
-        index = columns.find(name)
-        if index is None or (may_be_text and table.kinds.text[index]):
-            coded.append(name if index is None else table.columns[index])
+        index = columns.require(name)
+        if may_be_text and table.kinds.text[index]:
+            coded.append(table.columns[index])
         else:
             chosen[index] = False
 
     def add_found(indices: Sequence[int]) -> None:
         is_text = (table.kinds.numbers == 0) & (table.kinds.words >= SURELY_TEXT)
-        unusable = {*np.flatnonzero(is_text).tolist(), *columns.ids()}
+        unusable = {*np.flatnonzero(is_text).tolist(), *columns.ids(), *table.non_features}
         for index in indices:
             if index in reserved or index in excluded or table.columns[index] in coded:
                 continue
@@ -64,16 +65,12 @@ def select_scores(table: Table, spec: ReadSpec, reserved: Collection[int]) -> Sc
     for pattern in asked.score:
         if not columns.every(pattern) and (found := columns.glob(pattern)):
             add_found(found)
-        elif (takes_text and spec.truth.labels is not None) or columns.require(
-            pattern
-        ) not in excluded:
+        elif columns.require(pattern) not in excluded:
             add_named(pattern, takes_text)
     if asked.all or (takes_text and not asked.score):
-        add_found(range(len(table.columns)))
+        add_found(range(table.width))
     elif request.default_scores == "one" and not asked.score:
         chosen[_only_score(table, {*reserved, *excluded})] = False
-    if spec.truth.labels is None and (unknown := [n for n in coded if not columns.every(n)]):
-        raise columns.unknown(unknown[0])
     if not chosen and not coded:
         raise DataError(f"{table.name} has no numeric column left to use. {columns.listing()}")
 
@@ -96,13 +93,13 @@ def lower_scores(columns: Columns, scores: Array, asked: ScoreSpec) -> Array:
     return lower
 
 
-def _only_score(table: Table, taken: Collection[int]) -> int:
+def _only_score(table: JoinedTable, taken: Collection[int]) -> int:
     columns = table.lookup
     named = columns.find("score") if columns.every("score") else None
     if named is not None and named not in taken:
         return named
-    numeric = np.flatnonzero(table.kinds.numeric).tolist()
-    numeric = sorted(set(numeric) - set(taken) - columns.ids())
+    numeric = np.flatnonzero(table.kinds.numeric[: table.width]).tolist()
+    numeric = sorted(set(numeric) - set(taken) - columns.ids() - table.non_features)
     if len(numeric) == 1:
         return int(numeric[0])
     if not numeric:

@@ -10,6 +10,7 @@ from minimaxroc.errors import DataError
 from minimaxroc.feedback import counted, notify, reasons_listed
 from minimaxroc.results import Array, Classes, Transforms
 from minimaxroc.tables.core.keys import Groups
+from minimaxroc.tables.core.numbers import stored_value
 from minimaxroc.tables.spec import ReadSpec
 from minimaxroc.tables.truth.id_matching import MatchedIds
 
@@ -18,15 +19,16 @@ from minimaxroc.tables.truth.id_matching import MatchedIds
 class ReadSummary:
     """A read's scores, classes and groups, and what it left out.
 
-    `kept` marks the scores among the columns that the batches hold. `absent` has a row for each
-    class: each group's labelled IDs that had no row. `model` is the fingerprint of the saved model
-    that made the scores, if one did.
+    `kept` marks the scores among the columns that the batches hold, and `precision` has the bytes
+    that each was stored in. `absent` has a row for each class: each group's labelled IDs that had
+    no row. `model` is the fingerprint of the saved model that made the scores, if one did.
     """
 
     spec: ReadSpec
     scores: list[str]
     kept: Array
     lower: Array
+    precision: Array
     optional: list[str]
     gap_patterns: Array
     transforms: Transforms
@@ -43,6 +45,9 @@ class ReadSummary:
     @property
     def segments(self) -> Segments:
         return Segments(len(self.scores), max(len(self.groups), 1))
+
+    def limit(self, score: int, rule: str, threshold: float) -> float:
+        return limit_for(rule, threshold, self.precision[score], self.transforms)
 
     def leaving_out(self, rows: int, reason: str) -> "ReadSummary":
         return replace(self, left_out=self.left_out + Counter({reason: rows}))
@@ -69,6 +74,17 @@ class ReadSummary:
         if total < (known := (listed + self.absent[side]).max()):
             raise DataError(f"--total-{name} is {total:,}, but the input has {known:,} {name}.")
         return np.asarray(total - listed)
+
+
+def limit_for(rule: str, threshold: float, precision: int, transforms: Transforms) -> float:
+    """What to compare with, so that a score that was stored as 0.7 in fewer bytes equals 0.7."""
+    if precision == 8 or not abs(threshold) < (300 if transforms.log10 else np.inf):
+        return threshold
+    stored = stored_value(10**threshold if transforms.log10 else threshold, precision)
+    if not 0 < abs(stored) < np.inf:
+        return threshold
+    stored = float(np.log10(stored)) if transforms.log10 else stored
+    return min(threshold, stored) if rule in (">=", "<") else max(threshold, stored)
 
 
 def absent_ids(

@@ -30,6 +30,7 @@ from minimaxroc.tables.truth.id_matching import MatchedIds
 _NEED_ROWS = (
     "labels", "id", "transpose", "where", "positive_ids", "negative_ids", "negatives", "best_per",
     "weight", "count", "sep", "decimal", "header", "no_header", "skip", "na", "encoding", "sheet",
+    "row_names", "comment_rows",
 )  # fmt: skip
 
 
@@ -118,6 +119,7 @@ class _TallyMerger:
         self._everywhere = np.ones(len(self._scores), bool)
         self._labelled: MatchedIds | None = None
         self._total = 0
+        self._precision = np.full(len(self._scores), 8)
 
     @property
     def _segments(self) -> Segments:
@@ -134,6 +136,8 @@ class _TallyMerger:
                 )
         self._label_counts.update(header.label_counts)
         self._left_out.update(header.left_out)
+        stored = [header.precision.get(score, 8) for score in self._scores]
+        self._precision = np.minimum(self._precision, stored)
         own = dict(zip(header.scores, header.gap_patterns))
         patterns = np.array([own.get(score, -1) for score in self._scores])
         self._everywhere &= patterns >= 0
@@ -235,6 +239,7 @@ class _TallyMerger:
             scores=scores,
             kept=np.ones(len(scores), bool),
             lower=lower,
+            precision=self._precision[kept],
             optional=list(compress(scores, np.isin(scores, first.optional))),
             gap_patterns=self._patterns[kept],
             transforms=first.transforms,

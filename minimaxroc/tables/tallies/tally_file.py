@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterator
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 import numpy as np
@@ -22,7 +22,7 @@ from minimaxroc.tables.core.table import TALLY_KEY, Table
 from minimaxroc.tables.load.summary import ReadSummary
 from minimaxroc.tables.truth.id_matching import MatchedIds
 
-VERSION = 1
+VERSION = 2
 COUNT_COLUMNS = ("value", "positives", "negatives")
 
 Count = Annotated[int, Meta(ge=0, le=10**18)]
@@ -58,6 +58,8 @@ class Header(Record, frozen=True):
     left_out: dict[str, Count] = msgspec.field(default_factory=dict)
     gap_patterns: list[Count] = msgspec.field(default_factory=list)
     labelled: LabelledIds | None = None
+    # Version 1 lacks the fields from here on.
+    precision: dict[str, Literal[2, 4]] = msgspec.field(default_factory=dict)
 
 
 class _Versioned(msgspec.Struct):
@@ -153,6 +155,7 @@ def _header(tally: Tally, summary: ReadSummary) -> Header:
         transforms=summary.transforms,
         lower=[name for name, lower in zip(summary.scores, summary.lower) if lower],
         common_rows=summary.common_rows,
+        precision={n: p for n, p in zip(summary.scores, summary.precision.tolist()) if p < 8},
         model=summary.model,
         left_out=dict(sorted((+summary.left_out).items())),
         gap_patterns=summary.gap_patterns.tolist(),

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from minimaxroc.engine.arrays import joined_ranges, range_sums, run_starts
+from minimaxroc.engine.arrays import joined_ranges, range_sums, run_starts, starts_of
 from minimaxroc.results import Array
 from minimaxroc.tables.core.cells import slices
 from minimaxroc.tables.core.numbers import looks_like_number
@@ -67,6 +67,16 @@ class Fields:
         starts, ends, _ = self._bare(self.starts[fields], self.ends[fields])
         return np.asarray(ends > starts)
 
+    def widened(self, lines: Array, width: int) -> "Fields":
+        """With empty fields added to these lines, up to the width."""
+        after = (self.firsts + self.widths)[lines].repeat(width - self.widths[lines])
+        starts, ends = (
+            np.insert(at, after, self.ends[after - 1]) for at in (self.starts, self.ends)
+        )
+        widths = self.widths.copy()
+        widths[lines] = width
+        return replace(self, starts=starts, ends=ends, firsts=starts_of(widths), widths=widths)
+
     def offset(self, line: int) -> int:
         """Where the line begins."""
         start = int(self.starts[self.firsts[line]])
@@ -86,8 +96,24 @@ def split(name: str, block: bytes, length: int, separator: str, width: int = 0) 
 
     A row's `width`, by default the most common, tells two stray quotes from a quoted line break.
     """
-    data = np.frombuffer(block, np.uint8, length)
     _check_longest_lines(name, block, length, separator)
+    fields = _split(block, length, separator, width)
+    if fields.quoted and block.find(b'\\"', 0, length) >= 0:
+        # R escapes a quote with a backslash, but a Windows path may end in one.
+        escaped = _split(block.replace(b'\\"', b'""'), length, separator, width)
+        return min(fields, escaped, key=_misquoted)
+    return fields
+
+
+def _misquoted(fields: Fields) -> int:
+    """How many fields have a quote at only one end, or an odd number of them."""
+    data, (starts, ends) = fields.data, _unpadded(fields.data, fields.starts, fields.ends)
+    one_ended = (ends > starts) & ((data[starts] == QUOTE) != (data[ends - 1] == QUOTE))
+    return int(np.count_nonzero(one_ended | np.bitwise_xor.reduceat(data == QUOTE, fields.starts)))
+
+
+def _split(block: bytes, length: int, separator: str, width: int) -> Fields:
+    data = np.frombuffer(block, np.uint8, length)
     has_quotes = block.find(b'"', 0, length) >= 0
     if separator == " ":
         solid = data > SPACE

@@ -10,6 +10,7 @@ from minimaxroc.tables.core.cells import decoded
 from minimaxroc.tables.core.classes import is_class_word
 from minimaxroc.tables.core.columns import is_id_name
 from minimaxroc.tables.core.dialect import Clues
+from minimaxroc.tables.core.numbers import looks_like_number
 from minimaxroc.tables.dialects import dialect_of
 from minimaxroc.tables.spec import FormatSpec
 from minimaxroc.tables.text.fields import split
@@ -25,6 +26,7 @@ class Beginning(NamedTuple):
     top: int
     names: list[str] | None
     top_is_header: bool = False
+    comment: bytes | None = None
 
 
 def find_beginning(head: Head, split_head: SplitHead, spec: FormatSpec, hints: Hints) -> Beginning:
@@ -37,9 +39,9 @@ def find_beginning(head: Head, split_head: SplitHead, spec: FormatSpec, hints: H
     if hints.count_in(first):
         return Beginning(top, first, top_is_header=True)
     is_data = _is_data(split_head, top, first)
-    commented = _commented_header(head, split_head, hints)
+    comment, commented = _commented_header(head, split_head, hints)
     if commented and (hints.count_in(commented) or is_data is not False):
-        return Beginning(top, commented)
+        return Beginning(top, commented, comment=comment)
     if spec.header or hints.header or is_data is False:
         return Beginning(top, first, top_is_header=True)
     if is_data:
@@ -60,6 +62,8 @@ def _top_row(split_head: SplitHead, hints: Hints) -> int:
     def merit(row: int) -> tuple[int, bool, bool]:
         # R leaves a header one field short.
         fits = abs(split_head.widths[row] - split_head.width) <= 1
+        # Most rows may have lost their trailing tabs.
+        fits |= split_head.separator == "\t" and split_head.filled[row] > split_head.width
         return split_head.names_in(row, hints), fits, split_head.filled[row] >= usual_cells - 1
 
     candidates = _possible_tops(split_head, usual_cells, hints) or split_head.rows[:1]
@@ -88,20 +92,28 @@ def _possible_tops(split_head: SplitHead, usual_cells: int, hints: Hints) -> lis
     return found if numeric.any() else found[:HEADER_SEARCH_ROWS]
 
 
-def _commented_header(head: Head, split_head: SplitHead, hints: Hints) -> list[str] | None:
+def _commented_header(
+    head: Head, split_head: SplitHead, hints: Hints
+) -> tuple[bytes | None, list[str] | None]:
     """A line like "#chr pos": the last comment, unless one above it has a name asked for."""
+    numeric = split_head.kinds(split_head.rows, split_head.width).numeric
 
     def names_in(comment: bytes) -> list[str] | None:
         if not comment.startswith(b"#") or comment.startswith(b"##"):
             return None
         text = comment + b"\n"
-        names = decoded(split(head.name, text, len(text), split_head.separator).line(0))
-        if split_head.separator == " " and names[0] == "#":
-            names = names[1:]
-        return names if len(names) == split_head.width else None
+        cells = split(head.name, text, len(text), split_head.separator).line(0)
+        if split_head.separator == " " and decoded(cells[:1]) == ["#"]:
+            cells = cells[1:]
+        is_trimmed = split_head.separator == "\t" and len(cells) >= max(split_head.widths.max(), 3)
+        if len(cells) != split_head.width and not is_trimmed:
+            return None
+        names, numbers = decoded(cells), looks_like_number(cells)[: len(numeric)][numeric]
+        is_row = numbers[1:].all() and numbers.any() and not is_id_name(names[0])
+        return None if is_row and not hints.count_in(names) else names
 
-    nearest_first = [names_in(comment) for comment in reversed(head.comments)]
-    return max(nearest_first, key=lambda names: hints.count_in(names or []), default=None)
+    nearest_first = [(comment, names_in(comment)) for comment in reversed(head.comments)]
+    return max(nearest_first, key=lambda pair: hints.count_in(pair[1] or []), default=(None, None))
 
 
 def _is_data(split_head: SplitHead, top: int, first: list[str]) -> bool | None:

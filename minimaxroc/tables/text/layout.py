@@ -1,90 +1,102 @@
-"""The one detector: from the head of a text file to its separator, columns and decimal mark."""
+"""The one detector: from the head of a text file to its separator, columns and dialect."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from minimaxroc.tables.core.cells import matches
+from minimaxroc.errors import DataError
+from minimaxroc.feedback import counted, notify
 from minimaxroc.tables.core.columns import is_id_name
 from minimaxroc.tables.core.dialect import Clues, Dialect
 from minimaxroc.tables.core.table import Kinds
 from minimaxroc.tables.dialects import dialect_of
 from minimaxroc.tables.spec import FormatSpec
+from minimaxroc.tables.text.decimal_mark import DecimalMark, find_decimal_mark
+from minimaxroc.tables.text.fields import QUOTE
 from minimaxroc.tables.text.header import find_beginning
 from minimaxroc.tables.text.separator import Head, Hints, SplitHead, best_split
-
-MOST_NUMBERS_TRIED = 100_000
-# Numbers whose mark cannot be one that groups thousands.
-_POINT_DECIMAL = r"^[-+]?(?:0|\d{4,})?\.\d|^[-+]?\d+\.(?:\d\d?|\d{4,}|\d+[eE][-+]?\d+)$"
-_COMMA_DECIMAL = _POINT_DECIMAL.replace(r"\.", ",") + r"|^[-+]?\d+(?:[. ]\d\d\d)+,\d+$"
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Data begins `data_line` lines into the head.
+    """The shape of a text table. Data begins `data_line` lines into the head.
+
+    `header` has the names as they were written, on the top line or in `header_comment`. Rows are
+    usually `row_width` wide, which padding can make more than the columns; `is_trimmed` says that
+    several have lost their trailing tabs.
 
     A row may have extra fields only if there is a `first_text`, the column after the last numeric
-    one. A number there shows that the row has been pushed aside, unless it is `free_text`.
+    one. A number there shows that the row has been pushed aside, unless the dialect is aligned.
     """
 
     separator: str
     columns: list[str]
     kinds: Kinds
+    dialect: Dialect
     data_line: int = 0
-    title_lines: int = 0
-    header: bytes | None = None
-    decimal: str = "."
+    header: Sequence[str] = ()
+    header_comment: bytes | None = None
+    decimal: DecimalMark = DecimalMark()
+    row_width: int = 0
+    is_trimmed: bool = False
     first_text: int | None = None
-    free_text: bool = False
-    has_comments: bool = True
 
 
-def detect(head: Head, spec: FormatSpec, hints: Hints, dialect: Dialect) -> Layout:
-    """`dialect` is what the file's first bytes show."""
-    known = list(dialect.columns) if dialect.aligned else None
-    split_head = None
-    if head.lines:
-        split_head = SplitHead(head, " ", spec.na) if known else best_split(head, spec, hints)
+def detect(head: Head, spec: FormatSpec, hints: Hints, start: bytes) -> Layout:
+    """`start` is the file's first bytes."""
+    dialect, split_head = dialect_of(Clues(start)), None
+    if head.lines and dialect.columns:
+        split_head = SplitHead(head, " " if dialect.aligned else "\t", spec.na)
+    elif head.lines:
+        split_head = best_split(head, spec, hints)
     if split_head is None or not split_head.rows:
-        return Layout("\t", [], Kinds(np.zeros(0), np.zeros(0)), len(head.lines))
-    if known:
-        kinds = split_head.kinds(split_head.rows, len(known))
-        return Layout(" ", known, kinds, first_text=len(known) - 1, free_text=True)
-    top, names, top_is_header = find_beginning(head, split_head, spec, hints)
+        return Layout("\t", [], Kinds(np.zeros(0), np.zeros(0)), dialect, len(head.lines))
+    if columns := list(dialect.columns):
+        kinds = split_head.kinds(split_head.rows, len(columns))
+        last = len(columns) - 1 if dialect.aligned else None
+        return Layout(split_head.separator, columns, kinds, dialect, first_text=last)
+    top, names, top_is_header, comment = find_beginning(head, split_head, spec, hints)
+    if titles := split_head.rows.index(top):
+        notify(f"{head.name}: skipped {counted(titles, 'line')} above the table.")
+    dialect = dialect_of(Clues(start, names or split_head.text(top)))
     body = [row for row in split_head.rows if row >= top + top_is_header]
-    if body and split_head.column(0, body[:1]) == [dialect.skipped_first_row]:
+    body = body[0 if spec.transpose else dialect.detail_rows :]
+    if body and split_head.column(0, body[:1])[0].lower() in dialect.skipped_rows:
         body = body[1:]
-    columns = (
-        _unnamed_columns(split_head, body) if names is None else _columns(split_head, names, body)
-    )
-    kinds = split_head.kinds(body, len(columns))
+    if names is None:
+        columns = _unnamed_columns(split_head, body, dialect)
+    else:
+        is_short = body and not dialect.open_ended and _is_one_short(split_head, names, body)
+        named = is_short and _has_row_names(head.name, split_head, names, body, spec, hints)
+        columns = _columns(split_head, ["", *names] if named else names, body)
+    kinds, widths = split_head.kinds(body, len(columns)), split_head.widths[body]
     return Layout(
         split_head.separator,
         columns,
         kinds,
+        dialect,
         data_line=split_head.line_of(body[0]) if body else len(head.lines),
-        title_lines=split_head.rows.index(top),
-        header=head.lines[split_head.line_of(top)].strip(b" \r") if top_is_header else None,
-        decimal=spec.decimal or _decimal_mark(split_head, body),
+        header=names or (),
+        header_comment=comment,
+        decimal=DecimalMark(spec.decimal) if spec.decimal else find_decimal_mark(split_head, body),
+        row_width=int(np.bincount(widths, minlength=1).argmax()),
+        is_trimmed=int(np.sum((widths > 1) & (widths < len(columns)))) > 1,
         first_text=_first_text(split_head, body, kinds),
-        has_comments=head.has_comments,
     )
 
 
-def _unnamed_columns(split_head: SplitHead, body: list[int]) -> list[str]:
+def _unnamed_columns(split_head: SplitHead, body: list[int], dialect: Dialect) -> list[str]:
     if not body:
         return []
-    width = _without_empty_tail(
-        split_head, body, int(np.bincount(split_head.widths[body]).argmax()), 1
-    )
-    names = list(dialect_of(Clues(b"", split_head.text(body[0])[:width])).columns)
+    usual = int(np.bincount(split_head.widths[body]).argmax())
+    width = _without_empty_tail(split_head, body, usual, 1)
+    names = list(dialect.columns)[:width]
     return names + [f"@{index + 1}" for index in range(len(names), width)]
 
 
 def _columns(split_head: SplitHead, names: list[str], body: list[int]) -> list[str]:
-    if body and _has_row_names(split_head, names, body):
-        names = ["", *names]
     named = max((number for number, name in enumerate(names, 1) if name), default=0)
     return names[: _without_empty_tail(split_head, body, len(names), named)]
 
@@ -94,22 +106,38 @@ def _without_empty_tail(split_head: SplitHead, body: list[int], width: int, leas
     return max(least, min(width, split_head.fields.filled_width(np.array(body, np.int64))))
 
 
-def _has_row_names(split_head: SplitHead, names: list[str], body: list[int]) -> bool:
-    """R's write.table gives every row one field more than the header: a name of its own."""
+def _is_one_short(split_head: SplitHead, names: list[str], body: list[int]) -> bool:
     # Not all: the head may end inside a row, and a faulty row should be the one that is blamed.
     if not names[-1] or np.mean(split_head.widths[body] == len(names) + 1) < 0.9:
         return False
-    if not split_head.fields.filled(np.array(body), len(names)).any():
-        return False
-    row_names = split_head.column(0, body)
-    if len(set(row_names)) < len(row_names):
-        return False
-    if all(map(str.isdecimal, row_names)):
-        return True
-    are_scores = all(re.fullmatch(r"-?\d*[.,]?\d+", name) for name in row_names)
+    return bool(split_head.fields.filled(np.array(body), len(names)).any())
+
+
+def _has_row_names(
+    file: str, head: SplitHead, names: list[str], body: list[int], spec: FormatSpec, hints: Hints
+) -> bool:
+    """Whether the field that the header lacks is each row's first, as R writes it, or its last."""
+    if spec.row_names:
+        return spec.row_names == "yes"
+    firsts, kinds = head.column(0, body), head.kinds(body, len(names) + 1)
+    shape = f"{file}: every row has one field more than the header"
+    are_numbered = all(map(str.isdecimal, firsts))
+    are_scores = not are_numbered and all(re.fullmatch(r"-?\d*[.,]?\d+", n) for n in firsts)
     # A header that starts with "id" is over the names already, not over the numbers beside them.
-    is_in_place = is_id_name(names[0]) and split_head.kinds(body, 2).numeric[1]
-    return not (are_scores or is_in_place)
+    is_in_place = is_id_name(names[0]) and kinds.numeric[1] and not are_numbered
+    if len(set(firsts)) < len(firsts) or are_scores or is_in_place:
+        if not kinds.numeric[-1]:
+            notify(f"{shape}; the last is not used.")
+        return False
+    is_quoted = head.fields.data[head.fields.starts[head.fields.firsts[body[0]]]] == QUOTE
+    is_from_r = is_quoted or (are_numbered and not (is_id_name(names[0]) and kinds.numeric[1]))
+    # Read the other way, a column that was asked for would hold the names, or go unread.
+    asked = [names[-1], *([] if is_id_name(names[0]) else [names[0]])]
+    if is_from_r or kinds.numeric[-1] or hints.count_in(asked):
+        notify(f"{shape}; the first is taken as the row's name, as R writes it.")
+        return True
+    option = "" if hints.beside else " Or add --row-names yes if it is the first, and no if not."
+    raise DataError(f"{shape}. Name the first or the last field in the header.{option}")
 
 
 def _first_text(split_head: SplitHead, body: list[int], kinds: Kinds) -> int | None:
@@ -122,29 +150,3 @@ def _first_text(split_head: SplitHead, body: list[int], kinds: Kinds) -> int | N
         if 2 * running_on > len(body):
             return None
     return after_numbers
-
-
-def _decimal_mark(split_head: SplitHead, body: list[int]) -> str:
-    """Where in doubt, the mark under which the doubtful cells are refused and not misread."""
-    if not body:
-        return "."
-    firsts = split_head.fields.firsts
-    fields = np.flatnonzero(split_head.is_number[firsts[body[0]] :]) + firsts[body[0]]
-    fields = fields[:MOST_NUMBERS_TRIED]
-    cells, columns = (
-        split_head.fields.cells(fields),
-        fields - firsts[firsts.searchsorted(fields, "right") - 1],
-    )
-
-    def columns_with(pattern: str) -> set[int]:
-        return set(columns[matches(cells, pattern)].tolist())
-
-    if matches(cells, _POINT_DECIMAL).any():
-        return "."
-    commas, hundreds = columns_with(_COMMA_DECIMAL), columns_with(r"^[-+]?\d\d\d$")
-    # 1.234 or 1,234 among whole hundreds may well be a thousand and more.
-    if split_head.separator == ";":
-        points_may_group = hundreds and columns_with(r"\.") and not columns_with(",")
-        return "," if commas or points_may_group else "."
-    commas_may_group = (hundreds & columns_with(",")) - commas
-    return "," if commas and not commas_may_group else "."

@@ -31,6 +31,8 @@ class Hints:
     beside: bool = False
     # --sheet may be meant for another file of the run.
     shares_sheet: bool = False
+    # Every row is to be written back, even one of totals.
+    keeps_totals: bool = False
 
     def count_in(self, cells: list[str]) -> int:
         return len(self.names.intersection(map(plain, cells))) if self.names else 0
@@ -43,6 +45,7 @@ class Head:
     name: str
     lines: list[bytes]
     comments: list[bytes]
+    # Under a lone header, rows that all start with # are data: IDs like #1 and #2.
     has_comments: bool = True
 
 
@@ -127,8 +130,10 @@ def _is_in_most_lines(separator: str, head: Head) -> bool:
 
 def _tabbed_or_aligned(tabbed: SplitHead, head: Head, spec: FormatSpec, hints: Hints) -> SplitHead:
     """Runs of tabs may only line the columns up, and a header may have been typed with spaces."""
-    has_odd_top = tabbed.widths[tabbed.rows[0]] != tabbed.width
+    has_odd_top = tabbed.widths[tabbed.rows[0]] == 1
     has_runs = tabbed.irregular_rows and any(b"\t\t" in line for line in head.lines)
+    # A space within a cell shows that spaces do not separate.
+    has_runs = has_runs and not any(re.search(rb"\S +\S", line) for line in head.lines)
     if not (has_odd_top or has_runs) or " " not in hints.separators:
         return tabbed
     aligned = SplitHead(head, " ", spec.na)

@@ -1,134 +1,108 @@
-"""A block of text as rows: which lines are data, and whether their fields line up."""
+"""A block of text as rows: whether their fields line up, and their cells."""
 
-import re
 from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
+from minimaxroc.engine.arrays import joined_ranges, starts_of
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import counted, shortened
 from minimaxroc.results import Array
 from minimaxroc.tables.core.cells import decoded, matches
-from minimaxroc.tables.core.numbers import Numbers, looks_like_number, to_numbers
-from minimaxroc.tables.core.table import PLAIN, Chunk, Conversion, Table
+from minimaxroc.tables.core.numbers import Numbers, ParseError, to_numbers
+from minimaxroc.tables.core.table import PLAIN, Chunk, Conversion, Table, classify
 from minimaxroc.tables.text.fields import NEWLINE, split
 from minimaxroc.tables.text.layout import Layout
+from minimaxroc.tables.text.other_lines import OtherLines
 from minimaxroc.tables.text.streams import Block
+from minimaxroc.tables.text.totals import closing_rows
 
-SPREADSHEET_ERROR = r"#(?:N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!)"
-MOST_CLOSING_ROWS = 6
-_TOTALS = re.compile(
-    r"(grand |overall |sub-?)?(totals?|sum|mean|average|median|summe|gesamt)( ?\(.*\))?:?",
-    re.IGNORECASE,
-)
-# These are also the names of genes, so they count only below a row of totals.
-_SPREADS = re.compile(r"s[de]m?|std?\.? ?(dev)?|min(imum)?|max(imum)?|n|count", re.IGNORECASE)
+
+class TextRules(NamedTuple):
+    """How a file's lines are told apart. `first_line` is where its data begins."""
+
+    layout: Layout
+    comment_rows: str | None
+    keeps_totals: bool
+    first_line: int
 
 
 class TextChunk(Chunk):
-    def __init__(self, table: Table, layout: Layout, block: Block) -> None:
+    def __init__(self, table: Table, rules: TextRules, block: Block) -> None:
         self.table, self._block, self.left_out = table, block, Counter()
-        self._layout, self._width = layout, len(table.columns)
-        self._fields = split(table.name, block.data, block.length, layout.separator, self._width)
-        self._firsts, self._widths = self._fields.firsts, self._fields.widths
+        self._layout, self._width = rules.layout, len(table.columns)
+        separator = rules.layout.separator
+        self._fields = split(table.name, block.data, block.length, separator, self._width)
         self._overrun: Array | None = None
-        is_data = self._data_lines()
-        if is_data is not None:
-            self._firsts, self._widths = self._firsts[is_data], self._widths[is_data]
-        self.length = len(self._firsts)
-        is_ragged = (self._widths != self._width).any()
-        self._is_grid = is_data is None and not is_ragged
+        lines = self._data_lines(rules)
+        is_ragged = (
+            self._fields.widths[slice(None) if lines is None else lines] != self._width
+        ).any()
+        self._is_grid = lines is None and not is_ragged
         if is_ragged:
-            self._check_widths(
-                np.arange(self.length) if is_data is None else np.flatnonzero(is_data)
-            )
+            lines = np.arange(len(self._fields.firsts)) if lines is None else lines
+            self._fill_short_rows(lines)
+        chosen = slice(None) if lines is None else lines
+        self._firsts, self._widths = self._fields.firsts[chosen], self._fields.widths[chosen]
+        self.length = len(self._firsts)
+        if is_ragged and lines is not None:
+            self._check_widths(lines)
 
-    def _data_lines(self) -> Array | None:
-        """Without blank lines, comments, repeats of the header and a last row of totals."""
-        starts = self._fields.starts.take(self._fields.firsts)
-        lead = self._fields.data.take(starts)
-        dropped = [self._blank_lines(lead), self._comments(lead), self._headers(starts, lead)]
-        if not self._block.last and not any(map(len, dropped)):
+    def _data_lines(self, rules: TextRules) -> Array | None:
+        """None if all of them are."""
+        fields, layout, block = self._fields, self._layout, self._block
+        others = OtherLines(fields, layout, rules.comment_rows, self.left_out, self._at).find()
+        if not block.last and not len(others):
             return None
-        is_data = np.ones(len(starts), bool)
-        is_data[np.concatenate(dropped)] = False
-        if self._block.last:
-            self._drop_totals(is_data)
-        return is_data
+        lines = np.delete(np.arange(len(fields.firsts)), others)
+        if block.last and self._width > 1 and not rules.keeps_totals:
+            is_whole = block.line <= rules.first_line
+            closing = closing_rows(fields, lines, self.table.style, is_whole, self._at)
+            self.left_out.update(f'at the end, named "{shortened(n)}"' for n in closing.values())
+            lines = lines[: len(lines) - len(closing)]
+        return lines
 
-    def _blank_lines(self, lead: Array) -> Array:
-        """`lead` is each line's first byte, which rules out nearly all of them."""
-        fields = self._fields
-        lines = np.flatnonzero((lead <= ord('"')) | (lead == ord(self._layout.separator)))
-        if not len(lines):
-            return lines
-        lines = lines[matches(fields.cells(fields.firsts[lines]), r"^\s*$")]
-        return np.asarray(lines[fields.filled(lines) == 0])
-
-    def _comments(self, lead: Array) -> Array:
-        fields = self._fields
-        lines = np.flatnonzero((lead | 2) == ord("#"))  # "!" and "#" differ in one bit.
-        if not len(lines) or not self._layout.has_comments:
-            return lines[:0]
-        lines = lines[~matches(fields.cells(fields.firsts[lines]), f"^{SPREADSHEET_ERROR}$")]
-        # One that would pass for a row may be one, with an ID like #12, so it is counted.
-        like_rows = lines[fields.widths[lines] >= self._width]
-        if self._layout.separator == " " and self._layout.first_text:
-            last_numbers = fields.cells(fields.firsts[like_rows] + self._layout.first_text - 1)
-            like_rows = like_rows[looks_like_number(last_numbers)]
-        self.left_out["commented out"] = len(like_rows)
-        return np.asarray(lines)
-
-    def _headers(self, starts: Array, lead: Array) -> Array:
-        """Files that were joined with cat repeat it."""
-        header = self._layout.header
-        if not header:
-            return starts[:0]
-        lines = np.flatnonzero(lead == header[0])
-        for index, code in enumerate(header[:32]):
-            if not len(lines):
-                break
-            lines = lines[self._fields.data.take(starts[lines] + index, mode="clip") == code]
-        endings = (header + b"\n", header + b"\r", header + b" ")
-        lines = lines[[self._block.data.startswith(endings, start) for start in starts[lines]]]
-        self.left_out["repeating the header"] = len(lines)
-        return np.asarray(lines)
-
-    def _drop_totals(self, is_data: Array) -> None:
-        """From the highest row of totals on, if only such rows and footnotes follow it."""
-        fields, lines = self._fields, np.flatnonzero(is_data)
-        closing: dict[int, str] = {}
-        for count in range(1, min(len(lines), MOST_CLOSING_ROWS + 1)):
-            line, above = int(lines[-count]), lines[:-count]
-            lead = fields.firsts[line] + np.arange(min(fields.widths[line], 3))
-            cells = decoded(fields.cells(lead))
-            column = next((index for index, cell in enumerate(cells) if cell), 0)
-            closing[line] = name = cells[column]
-            if _TOTALS.fullmatch(name) and self._width > 1:
-                above = above[fields.widths[above] > column]
-                if name in decoded(fields.cells(fields.firsts[above] + column)):
-                    return
-                is_data[list(closing)] = False
-                self.left_out.update(
-                    f'at the end, named "{shortened(n)}"' for n in closing.values()
-                )
-                closing.clear()
-            elif not _SPREADS.fullmatch(name) and fields.filled(lines[[-count]])[0] > 1:
-                return
+    def _fill_short_rows(self, lines: Array) -> None:
+        """Editors strip trailing tabs. A row is taken so unless it may have lost another field."""
+        fields, kinds = self._fields, self._layout.kinds
+        short = lines[(fields.widths[lines] < self._width) & (fields.widths[lines] > 1)]
+        if self._block.unterminated:
+            short = short[short != len(fields.firsts) - 1]
+        lasts = (fields.firsts + fields.widths)[lines] - 1
+        has_kept_tabs = (fields.starts[lasts] == fields.ends[lasts]).any()
+        if self._layout.separator != "\t" or not len(short) or has_kept_tabs:
+            return
+        widths = fields.widths[short]
+        columns = joined_ranges(np.zeros_like(widths), widths)
+        cells = fields.cells(columns + fields.firsts[short].repeat(widths))
+        numbers, words = classify(cells, self.table.style.na)
+        misfits = (words & kinds.numeric[columns]) | (numbers & kinds.text[columns])
+        fits = ~np.logical_or.reduceat(misfits, starts_of(widths))
+        if len(short) == 1 and not self._layout.is_trimmed:
+            # Alone it shows no habit, so its last cell must be out of place in the next column.
+            fits &= kinds.numeric[widths - 1] != kinds.numeric[widths]
+        self._fields = fields.widened(short[fits], self._width)
 
     def _check_widths(self, lines: Array) -> None:
         """Extra fields are harmless only where they cannot have pushed a column aside."""
-        fields, guard = self._fields, self._layout.first_text
+        fields, layout, guard = self._fields, self._layout, self._layout.first_text
         wrong = self._widths < self._width
         long = np.flatnonzero(self._widths > self._width)
         runs_on = fields.filled(lines[long], self._width) > 0
+        # Unless all rows are padded alike, an empty extra field may be a last cell that was moved.
+        is_odd = ~runs_on & (self._widths[long] != layout.row_width)
+        if is_odd.any() and layout.separator == "\t":
+            whole = self._firsts[self._widths >= self._width]
+            is_odd &= matches(fields.cells(whole + self._width - 1), "^$").any()
         if guard is None:
-            wrong[long] = runs_on
-        elif not self._layout.free_text:
-            wrong[long] = looks_like_number(fields.cells(self._firsts[long] + guard))
-            if self._layout.separator != "\t" and guard < self._width - 1:
-                wrong[long] |= runs_on
+            wrong[long] = runs_on | is_odd
+        elif not layout.dialect.aligned:
+            numbers, words = classify(fields.cells(self._firsts[long] + guard), self.table.style.na)
+            wrong[long] = numbers | (~words & (runs_on | is_odd))
+            if layout.separator != "\t" and guard < self._width - 1:
+                wrong[long] |= runs_on | is_odd
         if wrong.any():
             raise self._ragged(int(wrong.argmax()))
         if runs_on.any():
@@ -143,14 +117,20 @@ class TextChunk(Chunk):
         elif row == self.length - 1 and self._block.unterminated:
             advice = "The file looks truncated."
         else:
-            advice = "Fill the gaps with NA, or start the line with # if it is a note."
+            advice = "Fill its gaps with NA, or start the line with # if it is a note."
         return DataError(
             f"{self.table.name}, line {self._line(row)}: {counted(width, 'field')} where the table "
             f'has {self._width:,}: "{shortened(text.replace(chr(9), " "), 60)}". {advice}'
         )
 
+    def _at(self, line: int) -> str:
+        return f"{self.table.name}, line {self._line_of(self._fields.firsts[line])}"
+
     def _line(self, row: int) -> int:
-        start = self._fields.starts[self._firsts[row]]
+        return self._line_of(self._firsts[row])
+
+    def _line_of(self, field: int) -> int:
+        start = self._fields.starts[field]
         return self._block.line + int(np.count_nonzero(self._fields.data[:start] == NEWLINE))
 
     def place(self, row: int, column: int) -> str:
@@ -181,6 +161,18 @@ class TextChunk(Chunk):
         return [*columns, self._rest_of_line(rows)]
 
     def numbers(self, columns: Array, rows: Array | None, how: Conversion = PLAIN) -> Numbers:
+        values, errors = self._numbers(columns, rows, how)
+        decimal = self._layout.decimal
+        if decimal.proven is not None and not decimal.proven.issuperset(columns.tolist()):
+            ordered, back = np.unique(columns, return_inverse=True)
+            cells = self._fields.cells((self._firsts[:, None] + ordered).ravel())
+            ambiguous = decimal.ambiguous(cells, ordered, self._layout.separator)[:, back]
+            if (ambiguous := ambiguous if rows is None else ambiguous[rows]).any():
+                found = np.where(ambiguous, ParseError.MALFORMED, 0 if errors is None else errors)
+                return Numbers(np.where(ambiguous, np.nan, values), found.astype(np.uint8))
+        return Numbers(values, errors)
+
+    def _numbers(self, columns: Array, rows: Array | None, how: Conversion) -> Numbers:
         if len(columns) < 2:
             return super().numbers(columns, rows, how)
         # All the columns are converted as one, so that a wide table costs no more than a long one.

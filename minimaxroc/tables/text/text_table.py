@@ -11,24 +11,25 @@ from typing import NamedTuple
 import numpy as np
 
 from minimaxroc.errors import DataError
-from minimaxroc.feedback import counted, notify
 from minimaxroc.tables.core.dialect import Clues
 from minimaxroc.tables.core.numbers import NumberStyle
 from minimaxroc.tables.core.table import Chunk, Table
 from minimaxroc.tables.dialects import dialect_of
 from minimaxroc.tables.spec import FormatSpec
 from minimaxroc.tables.text.layout import detect
+from minimaxroc.tables.text.other_lines import SPREADSHEET_ERROR, SURE_COMMENT
 from minimaxroc.tables.text.separator import Head, Hints
 from minimaxroc.tables.text.streams import Block, ByteStream, blocks
-from minimaxroc.tables.text.text_chunk import SPREADSHEET_ERROR, TextChunk
+from minimaxroc.tables.text.text_chunk import TextChunk, TextRules
 
 START_BYTES = 1 << 16
 HEAD_LINES = 200
 LEAST_HEAD_LINES = 12
 HEAD_BYTES = 1 << 18
-COMMENTS_KEPT = 3
+COMMENTS_KEPT = 8
 
 _COMMENT = re.compile(rf"(?!{SPREADSHEET_ERROR}(?:[\s,;|]|$))[#!]".encode())
+_SURE_COMMENT = re.compile(SURE_COMMENT.encode())
 _FILLED_LINE = re.compile(rb"^[^\S\n]*+\S[^\n]*", re.MULTILINE)
 
 
@@ -52,25 +53,28 @@ class TextTable(Table):
                 f"{self.name} is not UTF-8 text, nor a format that can be read. "
                 "If it is UTF-16 (Excel's Unicode text), add --encoding utf-16."
             )
-        dialect = dialect_of(Clues(start))
         self._blocks = blocks(stream)
         self._read: list[Block] = []
-        head, lines, marked = self._head(max(spec.skip, dialect.preamble_lines))
-        self.layout = detect(head, spec, hints, dialect)
-        self.columns, self.kinds = self.layout.columns, self.layout.kinds
-        self.dialect = dialect_of(Clues(start, self.columns))
-        self.style = NumberStyle(self.layout.decimal, spec.decimal is not None, spec.na)
-        self.empty = self.layout.data_line >= len(head.lines)
+        skip = max(spec.skip, dialect_of(Clues(start)).preamble_lines)
+        head, lines, marked = self._head(skip, keeps=spec.comment_rows == "keep")
+        layout = detect(head, spec, hints, b"\n".join([start, *head.comments]))
+        self.columns, self.kinds, self.dialect = layout.columns, layout.kinds, layout.dialect
+        self.style = NumberStyle(layout.decimal.mark, spec.decimal is not None, spec.na)
+        self.empty = layout.data_line >= len(head.lines)
         self.blank = not start.strip()
-        if self.layout.title_lines:
-            notify(
-                f"{self.name}: skipped {counted(self.layout.title_lines, 'line')} above the table."
-            )
+        self._declared_rows = self.dialect.declared_rows or 0
+        self._declared_rows += self.dialect.detail_rows * spec.transpose
+        first_line = 0
         if not self.empty:
-            # Rows that are commented out just under the header are to be counted like any other.
-            first, above = lines[self.layout.data_line], lines[self.layout.data_line - 1]
-            between = [line for line in marked if above.number < line.number < first.number]
-            self._start_at(between[0] if between else first)
+            # Comments just above the first row may be rows too, and are judged like any other.
+            first = lines[layout.data_line]
+            above = [line for line in marked if line.text == layout.header_comment]
+            floor = max([skip, *(line.number for line in [*lines[: layout.data_line], *above[:1]])])
+            first = next((line for line in marked if floor < line.number < first.number), first)
+            self._start_at(first)
+            first_line = first.number
+        comment_rows = spec.comment_rows or (None if head.has_comments else "keep")
+        self._rules = TextRules(layout, comment_rows, hints.keeps_totals, first_line)
 
     def _lines(self) -> Iterator[_Line]:
         """Those that are not blank."""
@@ -85,30 +89,40 @@ class TextTable(Table):
                 offset = found.start()
                 yield _Line(found[0], number, offset)
 
-    def _head(self, skip: int) -> tuple[Head, list[_Line], list[_Line]]:
-        """Also where its lines are, and the comments among them."""
+    def _head(self, skip: int, *, keeps: bool) -> tuple[Head, list[_Line], list[_Line]]:
+        """Also where its lines are, and the first comments among them that may be rows."""
         lines: list[_Line] = []
         marked: list[_Line] = []
         comments: deque[bytes] = deque(maxlen=COMMENTS_KEPT)
-        size = 0
+        size = needed = 0
         for line in self._lines():
-            if not lines:
-                del self._read[:-1]
+            # A block with nothing but comments need not be held.
+            if len(self._read) > 1 and self._read[-2].line > needed:
+                del self._read[-2]
             if line.number <= skip:
                 continue
             if not _COMMENT.match(line.text):
                 lines.append(line)
-                size += len(line.text)
+                size, needed = size + len(line.text), line.number
                 if _is_enough(len(lines), size):
                     break
-            elif not lines:
+                continue
+            if not lines:
                 comments.append(line.text)
-            elif len(marked) < HEAD_LINES:
-                marked.append(line)
-        # Under a lone header, rows that all start with # are data: IDs like #1 and #2.
-        are_data = len(lines) == 1 and len(marked) > 1 and _alike(lines[0], marked)
-        if are_data:
-            lines += marked
+            if lines or not _SURE_COMMENT.match(line.text):
+                if len(marked) < HEAD_LINES:
+                    marked.append(line)
+                    needed = line.number
+                elif lines and _alike(lines[-1], [line]):
+                    break
+            else:
+                marked.clear()
+        below = [line for line in marked if not lines or line.number > lines[0].number]
+        if lines:
+            are_data = len(lines) == 1 and len(below) > 1 - keeps and _alike(lines[0], below)
+        else:
+            are_data = keeps and bool(below)
+        lines += below if are_data else []
         head = Head(self.name, [line.text for line in lines], list(comments), not are_data)
         return head, lines, marked
 
@@ -124,17 +138,17 @@ class TextTable(Table):
         read, self._read = self._read, []
         lines = 0
         for block in chain(read, self._blocks) if not self.empty else ():
-            if self.dialect.declared_rows is not None:
+            if self._declared_rows:
                 lines += block.data.count(b"\n", 0, block.length)
             yield block
-        if lines < (self.dialect.declared_rows or 0):
+        if lines < self._declared_rows:
             raise DataError(
-                f"{self.name} is truncated: it declares {self.dialect.declared_rows:,} rows "
+                f"{self.name} is truncated: it declares {self._declared_rows:,} rows "
                 f"and has {lines:,}."
             )
 
     def chunks(self, wanted: Sequence[int]) -> Iterator[Callable[[], Chunk]]:
-        return (partial(TextChunk, self, self.layout, block) for block in self._data_blocks())
+        return (partial(TextChunk, self, self._rules, block) for block in self._data_blocks())
 
     def lasting_chunks(self) -> Iterable[Callable[[], Chunk]]:
         from minimaxroc.tables.core.spill import DiskColumn, SpillFile
@@ -152,7 +166,7 @@ class TextTable(Table):
             data = read(0, emptied.length)
             if len(data) < emptied.length or not data.endswith(b"\n"):
                 raise DataError(f"{self.name} changed while it was being read.")
-            return TextChunk(self, self.layout, emptied._replace(data=data))
+            return TextChunk(self, self._rules, emptied._replace(data=data))
 
         return map(stored, self._data_blocks())
 

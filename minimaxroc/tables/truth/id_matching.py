@@ -1,31 +1,34 @@
 """Joining on IDs: each row's entry in the sample sheet, and the entries that have no row."""
 
+import shlex
 import zlib
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import counted, notify
 from minimaxroc.results import Array
 from minimaxroc.tables.core.cells import buffers, decoded
 from minimaxroc.tables.core.classes import NEGATIVE, POSITIVE, UNLABELLED
+from minimaxroc.tables.core.columns import Columns
 from minimaxroc.tables.core.keys import Groups, composite
-from minimaxroc.tables.core.table import Chunk, Table
+from minimaxroc.tables.core.table import Table
 from minimaxroc.tables.spec import ReadSpec
+from minimaxroc.tables.truth.ids import first_group, is_no_id, show_id
+from minimaxroc.tables.truth.joined_table import JoinedChunk
 from minimaxroc.tables.truth.label_column import EXCLUDED, RowClasses
-from minimaxroc.tables.truth.sample_sheet import SampleSheet, is_no_id, show_id
+from minimaxroc.tables.truth.sample_sheet import SampleSheet
 
-
-class Joined(NamedTuple):
-    """A chunk's classes, and each row's entry in the sheet, or -1."""
-
-    classes: RowClasses
-    members: Array | None = None
-    example_id: str = ""
+# UniProt's accession, a file's path, an accession's version, and the X that R puts before a digit.
+_USUAL_PATTERNS = (
+    r"\|(.*)\|",
+    r"([^/.]+)[^/]*\.(?:bam|sam|cram|CEL|gz)$",
+    r"^(.*)\.\d+$",
+    r"^X(\d.*)",
+)
 
 
 @dataclass(frozen=True)
@@ -42,20 +45,19 @@ class MatchedIds:
     fingerprint: int = 0
 
 
-def join(chunk: Chunk, ids: Sequence[int], sheet: SampleSheet, spec: ReadSpec) -> Joined:
-    keys = composite([chunk.cells(column) for column in ids])
-    members, is_list = sheet.ids.find(keys), spec.truth.labels is None
-    counts_anyway = is_list and spec.truth.rest_negative
-    if not spec.request.truth:
-        counts_anyway = all(chunk.table.lookup.every(c.column) for c in spec.rows.where)
-    classes = sheet.row_classes.take(members).unless(
-        members < 0,
-        f"whose ID is not in {'the lists' if is_list else '--labels'}",
-        NEGATIVE if counts_anyway else EXCLUDED,
+def joined_classes(chunk: JoinedChunk, index: int, spec: ReadSpec) -> RowClasses:
+    """Each row's class in one of the sheets."""
+    members, is_list = chunk.members[index], not spec.truth.labels
+    classes = (
+        chunk.table.sheets[index]
+        .row_classes.take(members)
+        .unless(
+            members < 0,
+            f"whose ID is not in {'the lists' if is_list else '--labels'}",
+            NEGATIVE if is_list and spec.truth.rest_negative else EXCLUDED,
+        )
     )
-    if spec.request.truth:
-        classes = classes.unless(is_no_id(keys), "", UNLABELLED)
-    return Joined(classes, members, show_id(keys, 0) if chunk.length else "")
+    return classes.unless(is_no_id(chunk.ids[index]), "", UNLABELLED)
 
 
 class IdMatcher:
@@ -65,36 +67,48 @@ class IdMatcher:
         self._sheet, self._table = sheet, table
         self._seen = np.zeros(len(sheet.ids), bool)
         self._matches, self._example_id = 0, ""
-        if table.doubtful_corner and self._knows_any([table.doubtful_corner]):
-            raise DataError(
-                f'{table.name}: "{table.doubtful_corner}" is a sample in {sheet.name}, but '
-                "--transpose needs the names of the features in the first column."
-            )
+        for name, problem in table.doubtful_samples.items():
+            if self._knows_any([name]):
+                raise DataError(
+                    f'{table.name}: "{name}" is a sample in {sheet.name}, but {problem}.'
+                )
 
-    def add(self, members: Array, example_id: str) -> None:
+    def add(self, members: Array, ids: pa.Array) -> None:
         matched = members[members >= 0]
         self._seen[matched] = True
         self._matches += len(matched)
-        self._example_id = self._example_id or example_id
+        self._example_id = self._example_id or (show_id(ids, 0) if len(ids) else "")
+
+    def check_any_match(self) -> None:
+        if not self._matches:
+            raise self._no_match()
 
     def finish(self, spec: ReadSpec, groups: Groups) -> MatchedIds:
         shard = spec.request.shard
-        if not self._matches and not shard:
-            raise self._no_match()
         repeats = self._matches - int(self._seen.sum())
         if repeats and not spec.rows.best_per:
             notify(f"counted {counted(repeats, 'row')} with an ID seen before; see --best-per.")
         sheet = self._sheet
         for first in sheet.maybe_headers:
             if not self._seen[first] and not shard:
-                notify(f'took "{show_id(sheet.ids.keys, first)}" for the header of its list.')
+                notify(
+                    f'took "{show_id(sheet.ids.keys, first)}" for a header or comment in its list.'
+                )
         classes = sheet.row_classes.classes()
         members = np.flatnonzero(classes >= 0)
         codes: Array | None = None
+        known = Columns(sheet.name, list(sheet.details))
         if not spec.rows.by:
             codes = np.zeros(len(members), np.int64)
-        elif all(name in sheet.details for name in spec.rows.by):
-            codes = groups.add(composite([sheet.details[by].take(members) for by in spec.rows.by]))
+        elif all(map(known.every, spec.rows.by)):
+            codes = groups.add(
+                composite(
+                    [
+                        sheet.details[known.names[known.require(by)]].take(members)
+                        for by in spec.rows.by
+                    ]
+                )
+            )
         offsets, data = buffers(sheet.ids.keys.take(members))
         return MatchedIds(
             positive=classes[members] == POSITIVE,
@@ -107,12 +121,21 @@ class IdMatcher:
     def _knows_any(self, names: list[str]) -> bool:
         return bool(names and (self._sheet.ids.find(pa.array(names, pa.binary())) >= 0).any())
 
+    def _pattern_that_matches(self) -> str | None:
+        example, known = pa.array([self._example_id], pa.binary()), self._sheet.ids.keys
+        for pattern in _USUAL_PATTERNS:
+            if pc.index(first_group(known, pattern), first_group(example, pattern)[0]).as_py() >= 0:
+                return pattern
+        return None
+
     def _no_match(self) -> DataError:
         advice = "IDs are compared as text; name their columns with --id."
         if self._knows_any(self._table.columns[1:]):
             advice = "They name its columns, so add --transpose."
         elif self._example_id.casefold() in map(str.casefold, decoded(self._sheet.ids.keys)):
             advice = "IDs must match in letter case too; correct one of the files."
+        elif pattern := self._pattern_that_matches():
+            advice = f"They would match with --id-pattern {shlex.quote(pattern)}."
         return DataError(
             f'no ID in {self._table.name} (like "{self._example_id}") is in {self._sheet.name} '
             f'(like "{self._sheet.example()}"). {advice}'

@@ -10,11 +10,12 @@ from minimaxroc.errors import DataError
 from minimaxroc.results import Array, Classes
 from minimaxroc.tables.core.cells import decoded, encode
 from minimaxroc.tables.core.classes import UNLABELLED, UNUSED, ClassRule, spelling
+from minimaxroc.tables.core.columns import plain
 from minimaxroc.tables.core.table import Chunk, Table
 from minimaxroc.tables.spec import ReadSpec
 
 EXCLUDED = -3
-FILTERED = "not meeting --where"
+BLANK = "(blank)"
 LABEL_NAMES = ("label", "class", "truth")
 
 
@@ -94,38 +95,58 @@ class RowClasses:
 class LabelColumn:
     """The column that holds the truth, and the rule that gives each of its values a class."""
 
-    def __init__(self, table: Table, spec: ReadSpec, beside_ids: Sequence[int] = ()) -> None:
-        truth, codes = spec.truth, table.dialect.missing_labels
-        self.column = _label_column(table, truth.label, truth.label_hint, beside_ids)
-        name = table.columns[self.column]
-        self._where = f'{table.name}: column "{name}"'
-        asked = Classes(name, truth.positive, truth.negative, False, truth.rest_negative)
+    def __init__(self, table: Table, column: int, spec: ReadSpec) -> None:
+        truth, dialect, name = spec.truth, table.dialect, table.columns[column]
+        self.column, self._name, self._where = column, name, f'{table.name}: column "{name}"'
+        self._is_flag = plain(name) in dialect.flags
         # --na 0 is for intensities that were not measured, not for the controls.
         missing = [token for token in spec.format.na if spelling(token) != "0"]
-        self.rule = ClassRule(asked, [*missing, *(codes(name) if codes else ())])
+        missing += dialect.missing_labels(name) if dialect.missing_labels else ()
+        named = set(map(spelling, (*truth.positive, *truth.negative)))
+        is_phenotype = plain(name).startswith("pheno") or not truth.rest_negative
+        self._is_one_two = dialect.one_two_labels and is_phenotype and "0" not in named
+        if self._is_one_two and "2" in named:
+            missing.append("0")
+        asked = Classes(name, truth.positive, truth.negative, False, truth.rest_negative)
+        self.rule = ClassRule(asked, missing)
 
     def classes_of(self, chunk: Chunk) -> RowClasses:
         values, codes = encode(chunk.cells(self.column))
         texts = decoded(values)
+        if self._is_flag:
+            texts = [BLANK if spelling(text) in ("", "na", "nan") else text for text in texts]
         return RowClasses(codes, texts, self.rule.classes_of(texts))
 
     def verify(self, counts: Mapping[str, int], *, whole: bool = True) -> Classes:
+        labelled = self.rule.labelled(counts)
+        if self._is_one_two and set(map(spelling, labelled)) == {"0", "1", "2"}:
+            raise DataError(
+                f"{self._where} has PLINK's codes: 2 is a case, 1 a control and 0 missing. "
+                "Add --positive 2."
+            )
+        if any(self.rule.class_of(v) == UNUSED and v == self._name for v in labelled):
+            raise DataError(
+                f"{self._where} holds its own name, so the file has another header with other "
+                "columns. Give each part as a file of its own."
+            )
         return self.rule.verify(counts, self._where, whole=whole)
 
 
-def _label_column(table: Table, asked: str | None, hint: str | None, ids: Sequence[int]) -> int:
-    columns = table.lookup
-    if asked is not None:
-        return columns.require(asked)
-    for name in [hint, *LABEL_NAMES] if hint else LABEL_NAMES:
-        if (found := columns.find(name)) is not None:
-            return found
-    others = [index for index in range(len(columns.names)) if index not in ids]
-    if ids and len(others) == 1:
-        return others[0]
-    if ids and table.dialect.label and columns.every(table.dialect.label):
-        return columns.require(table.dialect.label)
-    raise DataError(
-        f"{columns.table_name} has no column named label, class or truth. "
-        f"Name the truth with -l{'' if ids else ', or join it with --labels'}. {columns.listing()}"
-    )
+def find_label(table: Table, spec: ReadSpec) -> int | None:
+    """The column that -l names; without it, one that a saved file knew or that has a usual name."""
+    asked, hint = spec.truth.label, spec.truth.label_hint
+    names = [asked] if asked is not None else [*filter(None, [hint]), *LABEL_NAMES]
+    return next((found for found in map(table.lookup.find, names) if found is not None), None)
+
+
+def no_label(tables: Sequence[Table], spec: ReadSpec) -> DataError:
+    """`tables` has the main input last."""
+    first, *others = (table.lookup for table in tables)
+    if spec.truth.label is not None:
+        text = str(first.unknown(spec.truth.label))
+    else:
+        text = (
+            f"{first.table_name} has no column named label, class or truth. Name the truth with "
+            f"-l{'' if others else ', or join it with --labels'}. {first.listing()}"
+        )
+    return DataError("\n".join([text, *(f"Nor has {c.table_name}. {c.listing()}" for c in others)]))

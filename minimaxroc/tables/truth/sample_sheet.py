@@ -1,172 +1,192 @@
 """Truth that is kept apart from the scores: a table of labels, or a CLS file."""
 
 import io
-import re
-from collections.abc import Sequence, Set
+import os
+from collections.abc import Callable, Sequence, Set
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from minimaxroc.errors import DataError
-from minimaxroc.feedback import listed
 from minimaxroc.parallel import Workers
-from minimaxroc.results import Array, Classes
+from minimaxroc.results import Classes
 from minimaxroc.settings import Condition
-from minimaxroc.tables.core.cells import buffers, decoded, flags
+from minimaxroc.tables.core.cells import flags
 from minimaxroc.tables.core.classes import NEGATIVE, UNUSED
-from minimaxroc.tables.core.columns import plain
+from minimaxroc.tables.core.columns import FILE, plain
 from minimaxroc.tables.core.key_index import KeyIndex
-from minimaxroc.tables.core.keys import JOINER, composite
+from minimaxroc.tables.core.keys import composite
+from minimaxroc.tables.core.numbers import NumberStyle
 from minimaxroc.tables.core.table import Chunk, Table
+from minimaxroc.tables.dialects import cls
 from minimaxroc.tables.formats.columnar import from_memory
 from minimaxroc.tables.formats.opening import open_bytes, open_table, table_of
 from minimaxroc.tables.formats.transposed import TransposedTable
 from minimaxroc.tables.spec import FormatSpec, ReadSpec
 from minimaxroc.tables.text.separator import Hints
-from minimaxroc.tables.truth.label_column import FILTERED, LabelColumn, RowClasses
-from minimaxroc.tables.truth.where import rows_matching
-
-_CLS = re.compile(rb"(?:\xef\xbb\xbf)?\d+[ \t]+\d+[ \t]+1\s*\n#")
+from minimaxroc.tables.text.streams import ByteStream
+from minimaxroc.tables.truth.ids import IdColumns, id_columns, is_no_id, shared_key, show_id
+from minimaxroc.tables.truth.label_column import LabelColumn, RowClasses, find_label, no_label
+from minimaxroc.tables.truth.where import filtered
 
 
 @dataclass(frozen=True)
 class SampleSheet:
-    """Known IDs, and for each its class and any details that the run needs."""
+    """Known IDs, with the details that the run needs. If it `has_truth`, each ID has a class.
+
+    `key` is what the main input is joined on by default. `style` is that of the details' numbers.
+    """
 
     name: str
     ids: KeyIndex
     row_classes: RowClasses
-    classes: Classes
+    classes: Classes = Classes()
+    has_truth: bool = True
     details: dict[str, pa.Array] = field(default_factory=dict)
-    # An ID list's first line, which is a header unless it matches a row.
+    style: NumberStyle = NumberStyle()
+    key: Sequence[str] = ()
+    # An ID list's first line and its comments, which are IDs only if they match a row.
     maybe_headers: Sequence[int] = ()
+    conditions: Sequence[Condition] = ()
     occurring: Set[Condition] = frozenset()
 
     def example(self) -> str:
         return show_id(self.ids.keys, min(1, len(self.ids) - 1))
 
 
-def show_id(ids: pa.Array, index: int) -> str:
-    return decoded(ids.slice(index, 1))[0].replace(JOINER, " ")
-
-
-def is_no_id(ids: pa.Array) -> Array:
-    """Empty, or VCF's dot. Other ways of writing a missing value are also the names of genes."""
-    offsets, data = buffers(ids)
-    lengths = np.diff(offsets)
-    absent, short = lengths == 0, np.flatnonzero(lengths == 1)
-    absent[short] = data[offsets[short]] == ord(".")
-    return np.asarray(absent)
-
-
-def id_columns(table: Table, asked: Sequence[str], side: int) -> list[int]:
-    """`side` is 0 for the table of scores and 1 for the table of labels."""
-    columns = table.lookup
-    if not asked:
-        return [columns.every(name)[0] for name in table.dialect.key] or [0]
-    names = [name if columns.every(name) else name.split("=", 1)[-side] for name in asked]
-    return [columns.require(name) for name in names]
-
-
 def side_format(spec: FormatSpec, main: Table) -> FormatSpec:
     """The layout options describe the main input, not the files beside it."""
     sheet = None if main.is_sheet else spec.sheet
-    return replace(spec, sep=None, header=False, no_header=False, skip=0, sheet=sheet)
+    spec = replace(spec, transpose=False, sep=None, skip=0, sheet=sheet)
+    return replace(spec, header=False, no_header=False, row_names=None)
 
 
-def read_labels(
-    spec: ReadSpec, main: Table, detail_names: Sequence[str], workers: Workers
-) -> SampleSheet:
-    conditions = [c for c in spec.rows.where if main.lookup.find(c.column) is None]
-    names = [spec.truth.label or "label", "class", "truth", *detail_names]
-    names += [c.column for c in conditions] + [name.split("=")[-1] for name in spec.truth.id]
-    hints = Hints(frozenset(map(plain, names)), beside=True, shares_sheet=True)
+def read_sheets(
+    spec: ReadSpec, main: Table, names: Sequence[str], workers: Workers
+) -> list[SampleSheet]:
+    """Each --labels, with those of the named columns, or globs, that it is the first to have."""
+    names = [*names, *(condition.column for condition in spec.rows.where)]
+    expected = [spec.truth.label or "label", "class", "truth", *names]
+    expected += [name.split("=")[-1] for name in spec.truth.id]
+    hints = Hints(frozenset(map(plain, expected)), beside=True, shares_sheet=True)
     with ExitStack() as cleanup:
-        table = _open_labels(spec, main, hints, cleanup)
-        if table.empty:
-            raise DataError(f"{table.name} has no rows.")
-        columns = table.lookup
-        asked = spec.truth.id
-        if len(asked) == 1 and "=" not in asked[0] and not columns.every(asked[0]):
-            asked = () if main.lookup.every(asked[0]) else asked
-        ids = id_columns(table, asked, 1)
-        label = LabelColumn(table, spec, beside_ids=ids) if spec.request.truth else None
-        for name in (*detail_names, *(condition.column for condition in conditions)):
-            if not columns.every(name) and not main.lookup.every(name):
-                raise DataError(
-                    f"{main.lookup.unknown(name)}\nNor has {table.name}. {columns.listing()}"
-                )
-        details = {name: columns.require(name) for name in detail_names if columns.every(name)}
-        filters = [(columns.require(condition.column), condition) for condition in conditions]
+        tables = [_open(source, spec, main, hints, cleanup) for source in spec.truth.labels]
+        for name in names:
+            if name != FILE and not any(t.lookup.found(name) for t in (main, *tables)):
+                others = (f"Nor has {table.name}. {table.lookup.listing()}" for table in tables)
+                raise DataError("\n".join([str(main.lookup.unknown(name)), *others]))
+        ids = [id_columns(table, spec.truth, 1, shared_key(table, main)) for table in tables]
+        labels = _label_columns(tables, ids, main, spec) if spec.request.truth else {}
+        sheets = []
+        for index, table in enumerate(tables):
+            earlier = tables[:index]
+            own = [n for n in names if not any(other.lookup.found(n) for other in earlier)]
+            sheets.append(_read(table, ids[index], labels.get(index), own, main, spec, workers))
+    return sheets
 
-        occurring: set[Condition] = set()
 
-        def read(chunk: Chunk) -> tuple[list[pa.Array], RowClasses]:
-            texts = [composite([chunk.cells(column) for column in ids])]
-            texts += [composite([chunk.cells(column)]) for column in details.values()]
-            row_classes = (
-                label.classes_of(chunk) if label else RowClasses.uniform(NEGATIVE, chunk.length)
-            )
-            return texts, row_classes.unless(~rows_matching(chunk, filters, occurring), FILTERED)
-
-        wanted = [
-            *ids,
-            *details.values(),
-            *(c for c, _ in filters),
-            *([label.column] if label else []),
+def _label_columns(
+    tables: Sequence[Table], ids: Sequence[IdColumns], main: Table, spec: ReadSpec
+) -> dict[int, LabelColumn]:
+    """By its table's place; none if the truth is in the main input."""
+    found = [
+        (n, column) for n, t in enumerate(tables) if (column := find_label(t, spec)) is not None
+    ]
+    in_main = find_label(main, spec)
+    if not found and spec.truth.label is None:
+        others = [(n, c) for n, t in enumerate(tables) for c in range(len(t.columns))]
+        others = [(n, column) for n, column in others if column not in ids[n].columns]
+        usual = [
+            (n, t.lookup.find(name)) for n, t in enumerate(tables) for name in t.dialect.labels
         ]
-        parts = list(workers.map(lambda load: read(load()), table.chunks(wanted)))
+        found = others if len(others) == 1 else [(n, c) for n, c in usual if c is not None][:1]
+        if found and in_main is not None:
+            table, column = tables[found[0][0]], found[0][1]
+            raise DataError(
+                f'the truth may be "{table.columns[column]}" in {table.name} or '
+                f'"{main.columns[in_main]}" in {main.name}. Name it with -l.'
+            )
+    if len(found) > 1:
+        names = " and ".join(tables[index].name for index, _ in found[:2])
+        raise DataError(f"{names} both have the truth's column; rename it in one of them.")
+    if not found and in_main is None:
+        raise no_label([*tables, main], spec)
+    return {index: LabelColumn(tables[index], column, spec) for index, column in found}
+
+
+def _read(
+    table: Table,
+    ids: IdColumns,
+    label: LabelColumn | None,
+    names: Sequence[str],
+    main: Table,
+    spec: ReadSpec,
+    workers: Workers,
+) -> SampleSheet:
+    columns, occurring = table.lookup, set[Condition]()
+    # The truth's own conditions also decide which IDs are missed if they have no row.
+    asked = [c for c in spec.rows.where if label and main.lookup.find(c.column) is None]
+    conditions = [(columns.require(c.column), c) for c in asked if columns.found(c.column)]
+    filtering = {c.column for _, c in conditions} - set(spec.rows.by)
+    names = [n for n in names if n in spec.rows.by or not main.lookup.found(n)]
+    names = [name for name in names if name not in filtering or names.count(name) > 1]
+    details = {table.columns[c]: c for name in names for c in columns.found(name)}
+
+    def read(load: Callable[[], Chunk]) -> tuple[list[pa.Array], RowClasses]:
+        chunk = load()
+        texts = [ids.of(chunk), *(composite([chunk.cells(c)]) for c in details.values())]
+        classes = label.classes_of(chunk) if label else RowClasses.uniform(NEGATIVE, chunk.length)
+        return texts, filtered(classes, chunk, conditions, occurring)
+
+    wanted = [*ids.columns, *details.values(), *(column for column, _ in conditions)]
+    parts = list(workers.map(read, table.chunks(wanted + ([label.column] if label else []))))
     keys, *cells = (pa.concat_arrays(column) for column in zip(*(texts for texts, _ in parts)))
-    row_classes = RowClasses.joined([row_classes for _, row_classes in parts])
-    classes = label.verify(row_classes.label_counts()) if label else Classes()
-    sheet = distinct_ids(table.name, keys, row_classes, classes, dict(zip(details, cells)))
-    return replace(sheet, occurring=occurring)
+    row_classes = RowClasses.joined([classes for _, classes in parts])
+    return replace(
+        distinct_ids(table.name, keys, row_classes, dict(zip(details, cells))),
+        classes=label.verify(row_classes.label_counts()) if label else Classes(),
+        has_truth=label is not None,
+        style=table.style,
+        key=shared_key(main, table),
+        conditions=[condition for _, condition in conditions],
+        occurring=occurring,
+    )
 
 
-def _open_labels(spec: ReadSpec, main: Table, hints: Hints, cleanup: ExitStack) -> Table:
+def _open(source: Any, spec: ReadSpec, main: Table, hints: Hints, cleanup: ExitStack) -> Table:
     side = side_format(spec.format, main)
-    if not isinstance(spec.truth.labels, str | io.IOBase):
-        return open_table(spec.truth.labels, side, hints, cleanup)
-    stream = cleanup.enter_context(open_bytes(spec.truth.labels))
-    if not _CLS.match(stream.peek(256).replace(b"\r", b"\n")):
-        return table_of(stream, side, hints, cleanup)
+    if not isinstance(source, str | io.IOBase) or (
+        isinstance(source, str) and os.path.isdir(source)
+    ):
+        table = open_table(source, side, hints, cleanup)
+    else:
+        stream = cleanup.enter_context(open_bytes(source))
+        is_cls = cls.START.match(stream.peek(256).replace(b"\r", b"\n"))
+        table = _open_cls(stream, main, side) if is_cls else table_of(stream, side, hints, cleanup)
+    if table.empty:
+        raise DataError(f"{table.name} has no rows.")
+    return table
+
+
+def _open_cls(stream: ByteStream, main: Table, spec: FormatSpec) -> Table:
     if not isinstance(main, TransposedTable):
         raise DataError(
             f"{stream.name} is a CLS file, which labels a matrix's columns; add --transpose."
         )
-    labels = _cls_labels(stream.name, stream.read().decode(errors="replace"))
+    labels = cls.cls_labels(stream.name, stream.read().decode(errors="replace"))
     if len(labels) != main.length:
         raise DataError(
             f"{stream.name} has {len(labels):,} labels and {main.name} {main.length:,} samples."
         )
-    return from_memory(stream.name, {"sample": main.cells(0), "label": labels}, side)
-
-
-def _cls_labels(name: str, text: str) -> list[str]:
-    _, heading, *rest = (line for line in text.splitlines() if line.strip())
-    names, labels = heading.lstrip("#").split(), " ".join(rest).split()
-    if set(labels) <= set(names):
-        return labels
-    met = list(dict.fromkeys(labels))
-    if len(met) > len(names) or (all(map(str.isdecimal, met)) and met != sorted(met, key=int)):
-        # GenePattern reads a number as an index into the names, and GSEA by order of appearance.
-        raise DataError(
-            f"{name}: the labels appear as {listed(met)} and the classes are {listed(names)}, "
-            "which tools match in different ways. Write the class names in place of the numbers."
-        )
-    by_index = all(label.isdecimal() and int(label) < len(names) for label in met)
-    return [names[int(label) if by_index else met.index(label)] for label in labels]
+    return from_memory(stream.name, {"": main.cells(0), "label": labels}, spec)
 
 
 def distinct_ids(
-    name: str,
-    keys: pa.Array,
-    row_classes: RowClasses,
-    classes: Classes,
-    details: dict[str, pa.Array],
+    name: str, keys: pa.Array, row_classes: RowClasses, details: dict[str, pa.Array]
 ) -> SampleSheet:
     """One entry for each ID, from a row that is of use if it has one."""
     rows = np.flatnonzero(~is_no_id(keys))
@@ -193,4 +213,4 @@ def distinct_ids(
                 "Correct it, or give a fuller --id."
             )
     kept = {column: cells.take(first) for column, cells in details.items()}
-    return SampleSheet(name, index, row_classes.take(first), classes, kept)
+    return SampleSheet(name, index, row_classes.take(first), details=kept)
