@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from minimaxroc.errors import DataError
+from minimaxroc.tables.text.compression import BgzipWatcher, XzReader
 from minimaxroc.tables.text.fields import NEWLINE, RETURN
 
 BLOCK_BYTES = 1 << 21
@@ -19,9 +20,7 @@ MAX_LINE_BYTES = 64 << 20
 # How far back from a block's end a quoted field with line breaks may have begun.
 QUOTED_REACH = 1 << 17
 
-_BGZF_HEADER = re.compile(rb"\x1f\x8b\x08\x04.{8}BC", re.DOTALL)
 _ODD_QUOTES = re.compile(rb'"(?<!"")(?:"")*+(?!")')
-_BGZF_END = bytes.fromhex("1b0003000000000000000000")
 
 
 class ByteStream(io.RawIOBase):
@@ -29,7 +28,7 @@ class ByteStream(io.RawIOBase):
 
     def __init__(self, name: str, source: Any) -> None:
         self.name, self.source = name, source
-        self._ahead = self._tail = self._ending = b""
+        self._ahead = b""
 
     def readable(self) -> bool:
         return True
@@ -51,9 +50,6 @@ class ByteStream(io.RawIOBase):
 
     def unread(self, data: bytes) -> None:
         self._ahead = data + self._ahead
-
-    def must_end_with(self, ending: bytes) -> None:
-        self._ending = ending
 
     def read(self, size: int = -1) -> bytes:
         if size < 0:
@@ -79,32 +75,22 @@ class ByteStream(io.RawIOBase):
             raise DataError(f"{self.name} does not fit --encoding: {problem}.") from None
         except Exception as problem:  # Each decompressor has an error class of its own.
             raise DataError(f"{self.name} is truncated or damaged: {problem}.") from None
-        if isinstance(data, str):
-            data = data.encode(errors="surrogateescape")
-        self._tail = (self._tail + data[-32:])[-32:]
-        if not data and not self._tail.endswith(self._ending):
-            raise DataError(f"{self.name} is truncated: bgzip's end-of-file marker is missing.")
-        return data
+        return data.encode(errors="surrogateescape") if isinstance(data, str) else data
 
 
 def decompressed(stream: ByteStream) -> ByteStream:
-    magic = stream.peek(16)
+    magic = stream.peek(18)
     opened: Any
     if magic.startswith(b"\x1f\x8b"):
         from isal import igzip
 
-        if _BGZF_HEADER.match(magic):
-            # Cut between two of its blocks, a bgzip file is still valid gzip.
-            stream.must_end_with(_BGZF_END)
-        opened = igzip.IGzipFile(fileobj=stream, mode="rb")  # type: ignore[no-untyped-call]
+        watched = BgzipWatcher(stream, magic)
+        opened = igzip.IGzipFile(fileobj=watched, mode="rb")  # type: ignore[no-untyped-call]
     elif re.match(rb"BZh\d(1AY&SY|\x17rE8P)", magic):
-        import bz2
-
-        opened = bz2.open(stream)  # noqa: SIM115
+        # bz2.open takes a later stream that is damaged for the end of the file.
+        opened = pa.CompressedInputStream(stream, "bz2")
     elif magic.startswith(b"\xfd7zXZ\0"):
-        import lzma
-
-        opened = lzma.open(io.BufferedReader(stream))  # noqa: SIM115
+        opened = XzReader(stream)
     elif magic.startswith((b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18")):
         opened = pa.CompressedInputStream(stream, "zstd")
     else:

@@ -69,3 +69,32 @@ def test_standard_input_is_the_default(cli, folder):
 @pytest.mark.parametrize(("path", "words"), [("nowhere.tsv", "No such file"), (".", "directory")])
 def test_an_unreadable_path(cli, path, words):
     cli("auc", path).assert_fails(1, f"cannot read {path}", words)
+
+
+@pytest.mark.parametrize("compress", COMPRESSORS)
+@pytest.mark.parametrize("at", [0, 3, 30])
+def test_damage_to_a_later_stream_never_ends_the_file(compress, at):
+    half = TEXT.index(b"s200")
+    later = bytearray(compress(TEXT[half:]))
+    later[at] ^= 0xFF
+    assert "damaged" in refusal(compress(TEXT[:half]) + later)
+
+
+@pytest.mark.parametrize("padding", [4, 200_000])
+def test_padding_between_streams_never_ends_the_file(padding):
+    def padded(compress):
+        half = TEXT.index(b"s200")
+        return b"".join(compress(part) + bytes(padding) for part in (TEXT[:half], TEXT[half:]))
+
+    assert read(padded(lzma.compress)).rows == ROWS
+    assert read(padded(gzip.compress)).rows == ROWS
+    assert "damaged" in refusal(padded(bz2.compress))
+
+
+def test_bgzip_and_gzip_may_follow_each_other():
+    start, end = TEXT[:999], TEXT[999:]
+    assert read(bgzip(start) + gzip.compress(end)).rows == ROWS
+    assert read(gzip.compress(start) + bgzip(end)).rows == ROWS
+    assert "end-of-file marker" in refusal(bgzip_block(start) + gzip.compress(end))
+    assert "end-of-file marker" in refusal(gzip.compress(start) + bgzip_block(end))
+    assert "end-of-file marker" in refusal(bgzip(start) + bgzip_block(end))
