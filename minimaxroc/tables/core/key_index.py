@@ -12,19 +12,20 @@ from minimaxroc.results import Array
 from minimaxroc.tables.core.cells import buffers, flags
 
 BATCH_KEYS = 1 << 16
-MOST_HASHED_WORDS = 64
+MOST_MIXED_BYTES = 512
 EMPTY = np.iinfo(np.int32).max
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def hashes_of(keys: pa.Array) -> Array:
-    """Eight bytes at a time; of a very long key, only words spread along it."""
+    """Eight bytes at a time, for all keys at once. A long key is hashed by itself."""
     offsets, data = buffers(keys)
     padded = np.concatenate([data[offsets[0] : offsets[-1]], np.zeros(8, np.uint8)])
     word_at: Array = np.ndarray(len(padded) - 7, "<u8", padded, strides=(1,))
     at: Array = (offsets[:-1] - offsets[0]).astype(np.int64)
     left: Array = np.diff(offsets).astype(np.int64)
-    strides = 8 * (left // (8 * MOST_HASHED_WORDS) + 1)
+    long = np.flatnonzero(left > MOST_MIXED_BYTES)
+    left[long] = 0
     hashes: Array = left.astype(np.uint64) * _MIXER
     rows: Array = np.arange(len(left))
     mixed = hashes
@@ -34,11 +35,13 @@ def hashes_of(keys: pa.Array) -> Array:
         for _ in range(2):
             mixed ^= mixed >> np.uint64(32)
             mixed *= _MIXER
-        at, left = at + strides, left - strides
+        at, left = at + 8, left - 8
         if (left <= 0).any():
             hashes[rows] = mixed
             going = np.flatnonzero(left > 0)
-            rows, at, left, strides, mixed = (v[going] for v in (rows, at, left, strides, mixed))
+            rows, at, left, mixed = (v[going] for v in (rows, at, left, mixed))
+    if len(long):
+        hashes.view(np.int64)[long] = [hash(key) for key in keys.take(long).to_pylist()]
     return hashes
 
 

@@ -24,3 +24,11 @@ def test_codes_are_those_of_a_dict(monkeypatch, seed, colliding):
         assert index.find(cells).tolist() == [known.get(key, -1) for key in keys]
         assert index.add(cells).tolist() == [known.setdefault(key, len(known)) for key in keys]
         assert index.keys.to_pylist() == list(known)
+
+
+@pytest.mark.parametrize("length", [300, 512, 513, 3000])
+def test_point_mutants_of_one_protein_spread_over_the_table(length):
+    mutants = [b"A" * at + b"W" + b"A" * (length - at - 1) for at in range(length)]
+    hashes = key_index.hashes_of(pa.array(mutants, pa.binary()))
+    assert len(set(hashes.tolist())) == length
+    assert np.unique(hashes >> np.uint64(48), return_counts=True)[1].max() < 8
