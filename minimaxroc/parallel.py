@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TypeVar
 
+from minimaxroc.machine import core_limit
+
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
@@ -66,6 +68,4 @@ def _default_threads() -> int:
     asked = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
     if asked.isdecimal() and int(asked) > 0:
         return int(asked)
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    return core_limit()

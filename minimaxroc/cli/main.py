@@ -13,12 +13,14 @@ from minimaxroc.errors import MinimaxrocError
 if TYPE_CHECKING:
     from minimaxroc.cli.command import Request
 
-PIPE_CLOSED = 128 + signal.SIGPIPE
+PIPE_CLOSED = 141  # 128 + SIGPIPE, a name that Windows lacks.
 
 _signals_received: list[int] = []
 
 
 def main() -> NoReturn:
+    if sys.platform == "win32":
+        sys.exit("error: on Windows, minimaxroc needs WSL (the Windows Subsystem for Linux).")
     # Our own threads share out the cores, and a short run would spend longer collecting cycles
     # among its imports, and taking them apart at the end, than working.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"

@@ -1,13 +1,11 @@
 """Holding a matrix, or refusing one that cannot fit before the system kills the process for it."""
 
-import os
-from contextlib import suppress
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
 from minimaxroc.errors import DataError
+from minimaxroc.machine import memory_limit
 from minimaxroc.results import Array
 
 # A matrix is held beside a scaled or sorted copy of itself.
@@ -18,11 +16,7 @@ FIRST_BATCHES, MOST_FIRST_CELLS = 64, 1 << 24
 
 @cache
 def available_memory() -> int:
-    limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
-    for path in "/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes":
-        with suppress(OSError, ValueError):
-            limits.append(int(Path(path).read_text()))
-    return min(limits)
+    return memory_limit()
 
 
 def check_fits(size: int, what: str) -> None:
