@@ -10,7 +10,9 @@ import pyarrow.compute as pc
 from minimaxroc.results import Array
 
 MISSING_TOKENS = ("", ".", "-", "na", "n/a", "nan", "-nan", "null", "none", "#n/a", "<na>")
-_LIST_TYPES = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
+_LIST_TYPES = (
+    pa.ListType, pa.LargeListType, pa.FixedSizeListType, pa.ListViewType, pa.LargeListViewType,
+)  # fmt: skip
 
 
 class Coded(NamedTuple):
@@ -47,6 +49,33 @@ def slices(data: Array, starts: Array, ends: Array) -> pa.Array:
     offsets[..., 0], offsets[..., 1] = starts, ends
     wanted = pa.array(np.arange(0, offsets.size, 2, dtype=np.int32))
     return pc.take(from_buffers(offsets.ravel(), data), wanted, boundscheck=False)
+
+
+def without_views(cells: pa.Array) -> pa.Array:
+    """polars holds text as views, at any depth, and few of Arrow's functions take those."""
+    kind = _viewless(cells.type)
+    return cells if kind == cells.type else cells.cast(kind)
+
+
+def _viewless(kind: pa.DataType) -> pa.DataType:
+    def field(inner: pa.Field) -> pa.Field:
+        return inner.with_type(_viewless(inner.type))
+
+    if pa.types.is_string_view(kind):
+        return pa.string()
+    if pa.types.is_binary_view(kind):
+        return pa.binary()
+    if pa.types.is_dictionary(kind):
+        return pa.dictionary(kind.index_type, _viewless(kind.value_type), kind.ordered)
+    if pa.types.is_struct(kind):
+        return pa.struct(map(field, kind))
+    if pa.types.is_large_list(kind):
+        return pa.large_list(field(kind.value_field))
+    if pa.types.is_list(kind):
+        return pa.list_(field(kind.value_field))
+    if pa.types.is_fixed_size_list(kind):
+        return pa.list_(field(kind.value_field), kind.list_size)
+    return kind
 
 
 def as_bytes(cells: pa.Array) -> pa.Array:
@@ -111,7 +140,9 @@ def encode(cells: pa.Array) -> Coded:
     if len(cells) and not cells.null_count and (pair := _encode_pair(cells)) is not None:
         return pair
     if pa.types.is_dictionary(cells.type) and not cells.null_count:
-        return Coded(trimmed(cells.dictionary), cells.indices.to_numpy())
+        # A category that no row has must not become a group, or a level of a feature.
+        used = cells.indices.dictionary_encode()
+        return Coded(trimmed(cells.dictionary.take(used.dictionary)), used.indices.to_numpy())
     if pa.types.is_dictionary(cells.type) or pa.types.is_null(cells.type):
         cells = as_bytes(cells)
     try:

@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from minimaxroc.errors import DataError
 from minimaxroc.results import Array
+from minimaxroc.tables.core.cells import without_views
 from minimaxroc.tables.core.dialect import Clues
 from minimaxroc.tables.core.numbers import NumberStyle
 from minimaxroc.tables.core.table import Chunk, Kinds, Table, check_width, classify
@@ -27,19 +28,21 @@ SAMPLE_ROWS = 200
 
 
 class ArrowChunk(Chunk):
-    def __init__(self, table: Table, columns: Mapping[int, pa.Array], first_row: int, length: int):
+    table: "ColumnarTable"
+
+    def __init__(
+        self, table: "ColumnarTable", columns: Mapping[int, pa.Array], first_row: int, length: int
+    ) -> None:
         self.table, self.length, self.left_out = table, length, Counter()
         self._columns, self._first_row = columns, first_row
 
     def cells(self, column: int, rows: Array | None = None) -> pa.Array:
-        cells = self._columns[column]
-        if cells.type in (pa.string_view(), pa.binary_view()):
-            cells = cells.cast(pa.binary())
+        cells = without_views(self._columns[column])
         return cells if rows is None else cells.take(rows)
 
     def place(self, row: int, column: int) -> str:
-        number = self._first_row + row + 1
-        return f'{self.table.name}, row {number}, column "{self.table.columns[column]}"'
+        line = self.table.row_place(self._first_row + row)
+        return f'{line}, column "{self.table.columns[column]}"'
 
 
 class ColumnarTable(Table):
@@ -50,10 +53,13 @@ class ColumnarTable(Table):
         self.columns = schema.names
         self.dialect = dialect_of(Clues(b"", self.columns))
         self.style = NumberStyle(spec.decimal or ".", spec.decimal is not None, spec.na)
-        self._schema = schema
+        self.schema = schema
 
     @abstractmethod
-    def _batches(self, wanted: list[int], rows: int) -> Iterator[Sequence[pa.Array]]: ...
+    def batches(self, wanted: list[int], rows: int) -> Iterator[Sequence[pa.Array]]: ...
+
+    def row_place(self, row: int) -> str:
+        return f"{self.name}, row {row + 1}"
 
     def precision(self, column: int) -> int:
         kind = self._schema.field(column).type
@@ -64,13 +70,13 @@ class ColumnarTable(Table):
 
     def chunks(self, wanted: Sequence[int]) -> Iterator[Callable[[], Chunk]]:
         wanted, first_row = sorted(set(wanted)) or [0], 0
-        for columns in self._batches(wanted, self._chunk_rows(wanted)):
+        for columns in self.batches(wanted, self._chunk_rows(wanted)):
             yield partial(ArrowChunk, self, dict(zip(wanted, columns)), first_row, len(columns[0]))
             first_row += len(columns[0])
 
     @cached_property
     def kinds(self) -> Kinds:  # type: ignore[override]
-        types = self._schema.types
+        types = self.schema.types
         numeric = [pa.types.is_floating(t) or pa.types.is_integer(t) for t in types]
         # As in a text file, truth values and times are not numbers.
         wordlike = [
@@ -79,26 +85,28 @@ class ColumnarTable(Table):
         ]
         kinds = Kinds(np.array(numeric) * SAMPLE_ROWS, np.array(wordlike) * SAMPLE_ROWS)
         others = np.flatnonzero(kinds.numbers + kinds.words == 0).tolist()
-        sample = next(self._batches(others, SAMPLE_ROWS), []) if others else []
+        sample = next(self.batches(others, SAMPLE_ROWS), []) if others else []
         for index, cells in zip(others, sample):
-            numbers, words = classify(cells, self.style.na)
+            numbers, words = classify(without_views(cells), self.style.na)
             kinds.numbers[index], kinds.words[index] = numbers.sum(), words.sum()
         return kinds
 
 
 class ArrowTable(ColumnarTable):
     def __init__(self, name: str, table: pa.Table, spec: FormatSpec) -> None:
+        if index := _range_index(table.schema, table.num_rows):
+            table = table.add_column(0, index.field, index.cells(0, table.num_rows))
         super().__init__(name, table.schema, spec)
         self._table, self.empty = table.select(self._order), not table.num_rows
 
     def _chunk_rows(self, wanted: list[int]) -> int:
         """A lone score and its labels need no work, so most of a chunk's cost is in having one."""
         is_bare = len(wanted) == 2 and all(
-            pa.types.is_primitive(self._schema.field(index).type) for index in wanted
+            pa.types.is_primitive(self.schema.field(index).type) for index in wanted
         )
         return super()._chunk_rows(wanted) * (8 if is_bare else 1)
 
-    def _batches(self, wanted: list[int], rows: int) -> Iterator[Sequence[pa.Array]]:
+    def batches(self, wanted: list[int], rows: int) -> Iterator[Sequence[pa.Array]]:
         return (b.columns for b in self._table.select(wanted).to_batches(rows) if b.num_rows)
 
 
@@ -111,8 +119,10 @@ class ParquetTable(ColumnarTable):
             self._file = ParquetFile(file, **settings)
         # A reader is for one thread.
         self._new_reader = partial(ParquetFile, file, metadata=self._file.metadata, **settings)
-        super().__init__(name, self._file.schema_arrow, spec)
-        self.empty = not self._file.metadata.num_rows
+        schema, self.length = self._file.schema_arrow, self._file.metadata.num_rows
+        self._index = _range_index(schema, self.length)
+        super().__init__(name, schema.insert(0, self._index.field) if self._index else schema, spec)
+        self.empty = not self.length
 
     def chunks(self, wanted: Sequence[int]) -> Iterator[Callable[[], Chunk]]:
         """Row groups of a fair size are each decoded by a worker; others are streamed."""
@@ -124,31 +134,58 @@ class ParquetTable(ColumnarTable):
             return
 
         def load(group: int, first_row: int) -> Chunk:
-            batches = list(self._read(self._new_reader(), wanted, sizes[group], [group]))
+            batches = list(self._read(self._new_reader(), wanted, sizes[group], [group], first_row))
             columns = dict(zip(wanted, map(_joined, zip(*batches))))
             return ArrowChunk(self, columns, first_row, sum(len(batch[0]) for batch in batches))
 
         for group, first_row in enumerate(accumulate(sizes[:-1], initial=0)):
             yield partial(load, group, first_row)
 
-    def _batches(self, wanted: list[int], rows: int) -> Iterator[Sequence[pa.Array]]:
-        return self._read(self._file, wanted, rows, None)
+    def batches(self, wanted: list[int], rows: int) -> Iterator[Sequence[pa.Array]]:
+        return self._read(self._file, wanted, rows, None, 0)
 
     def _read(
-        self, file: Any, wanted: list[int], rows: int, groups: list[int] | None
+        self, file: Any, wanted: list[int], rows: int, groups: list[int] | None, first_row: int
     ) -> Iterator[Sequence[pa.Array]]:
         # Parquet picks columns by name, and reads a dot as a path into a nested one.
         names = [self.columns[index] for index in wanted]
         by_name = len(set(self.columns)) == len(self.columns) and not any("." in n for n in names)
         stored = [self._order[index] for index in wanted]
         with readable(self.name):
-            batches = file.iter_batches(rows, groups, names if by_name else None, use_threads=False)
-            for batch in batches:
+            read = [n for n, i in zip(names, wanted) if i or not self._index] if by_name else None
+            for batch in file.iter_batches(rows, groups, read, use_threads=False):
+                if self._index:
+                    ids = self._index.cells(first_row, len(batch))
+                    batch = pa.record_batch(
+                        [ids, *batch.columns], [self.columns[0], *batch.schema.names]
+                    )
+                    first_row += len(batch)
                 yield batch.select(names if by_name else stored).columns
 
 
 def _joined(parts: Sequence[pa.Array]) -> pa.Array:
     return parts[0] if len(parts) == 1 else pa.concat_arrays(parts)
+
+
+class _RangeIndex(NamedTuple):
+    """IDs that go up in even steps, which pandas describes and does not store."""
+
+    field: pa.Field
+    values: range
+
+    def cells(self, first_row: int, length: int) -> pa.Array:
+        part = self.values[first_row : first_row + length]
+        return pa.array(np.arange(part.start, part.stop, part.step, dtype=np.int64))
+
+
+def _range_index(schema: pa.Schema, length: int) -> _RangeIndex | None:
+    """One without a name is only row numbers. One of another length is from before a filter."""
+    with suppress(ValueError, KeyError, TypeError):
+        (index,) = schema.pandas_metadata["index_columns"]
+        name, values = index["name"], range(index["start"], index["stop"], index["step"])
+        if name is not None and str(name) not in schema.names and len(values) == length:
+            return _RangeIndex(pa.field(str(name), pa.int64()), values)
+    return None
 
 
 def _ids_first(schema: pa.Schema) -> list[int]:
@@ -179,7 +216,10 @@ def from_memory(name: str, source: Any, spec: FormatSpec) -> Table:
     elif isinstance(source, pa.Table):
         return ArrowTable(name, source, spec)
     elif hasattr(source, "__arrow_c_stream__"):
-        return ArrowTable(name, pa.table(source), spec)
+        try:
+            return ArrowTable(name, pa.table(source), spec)
+        except pa.ArrowException as problem:
+            raise DataError(f"{name} cannot be read as an Arrow table: {problem}.") from None
     else:
         raise DataError(f"{name} is a {type(source).__name__}, not a path or a table.")
     arrays = [_array(label, values) for label, values in columns]
@@ -215,6 +255,10 @@ def _pandas_values(frame: Any) -> list[Any]:
 def _array(label: str, values: Any) -> pa.Array:
     if isinstance(values, pa.Array | pa.ChunkedArray):
         return values
+    if hasattr(values, "__arrow_c_stream__") and not hasattr(values, "iloc"):
+        # Through NumPy, a polars column would lose its nulls or its lists.
+        with suppress(pa.ArrowException):
+            return pa.chunked_array(values)
     dimensions = 1 if isinstance(values, list | tuple) else np.ndim(values)
     if dimensions != 1:
         raise DataError(f'column "{label}" must have one dimension, not {dimensions}.')

@@ -1,6 +1,7 @@
 """Opening a path, a pipe or an object in memory as a table, by its content."""
 
 import io
+import mmap
 import os
 import sys
 from collections.abc import Iterator, Sequence
@@ -8,18 +9,25 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from minimaxroc.errors import DataError, UsageError
 from minimaxroc.parallel import Workers
+from minimaxroc.tables.core.spill import SpillFile
 from minimaxroc.tables.core.table import Table
 from minimaxroc.tables.formats.columnar import ArrowTable, ParquetTable, from_memory, readable
+from minimaxroc.tables.formats.foreign import SIGNATURE_BYTES, refuse_foreign
 from minimaxroc.tables.spec import FormatSpec
 from minimaxroc.tables.text.separator import Hints
-from minimaxroc.tables.text.streams import ByteStream, decompressed, transcoded
+from minimaxroc.tables.text.streams import BLOCK_BYTES, ByteStream, decompressed, transcoded
 from minimaxroc.tables.text.text_table import TextTable
 
 STANDARD_INPUT = "-"
+
+
+class _Folder(ByteStream):
+    """Stands for a folder, which has no bytes of its own."""
 
 
 def source_name(source: Any) -> str:
@@ -30,6 +38,9 @@ def source_name(source: Any) -> str:
 
 @contextmanager
 def open_bytes(path: Any) -> Iterator[ByteStream]:
+    if isinstance(path, str) and path != STANDARD_INPUT and os.path.isdir(path):
+        yield _Folder(path, io.BytesIO())
+        return
     with ExitStack() as cleanup:
         if not isinstance(path, str):
             file = path
@@ -53,7 +64,11 @@ def open_table(source: Any, spec: FormatSpec, hints: Hints, cleanup: ExitStack) 
 
 
 def table_of(stream: ByteStream, spec: FormatSpec, hints: Hints, cleanup: ExitStack) -> Table:
-    magic = stream.peek(16)
+    if isinstance(stream, _Folder):
+        from minimaxroc.tables.formats.parquet_folder import ParquetFolder
+
+        return ParquetFolder(stream.name, spec)
+    magic = stream.peek(SIGNATURE_BYTES)
     if magic.startswith((b"PAR1\x15", b"PAR1\x00", b"PAR1\x4c")):
         return ParquetTable(stream.name, _seekable(stream, cleanup), spec)
     if magic.startswith((b"ARROW1\0\0", b"\xff\xff\xff\xff")):
@@ -70,6 +85,7 @@ def table_of(stream: ByteStream, spec: FormatSpec, hints: Hints, cleanup: ExitSt
         sheet = TextTable(stream, replace(spec, sep="\t"), hints, cleanup)
         sheet.is_sheet = True
         return sheet
+    refuse_foreign(stream.name, magic)
     if spec.sheet is not None and not hints.shares_sheet:
         raise DataError(f"{stream.name} is not a workbook, so it has no --sheet.")
     encoding = spec.encoding or "utf-8"
@@ -84,7 +100,13 @@ def _seekable(stream: ByteStream, cleanup: ExitStack, *, mapped: bool = False) -
         return cleanup.enter_context(
             (pa.memory_map if mapped else pa.OSFile)(os.fsencode(stream.name))
         )
-    return pa.BufferReader(stream.read())
+    # What comes from a pipe or a decompressor may be of any size, so it waits on disk.
+    spill = cleanup.enter_context(SpillFile())
+    while data := stream.read(BLOCK_BYTES):
+        spill.put(np.frombuffer(data, np.uint8))
+    if mapped:
+        return pa.BufferReader(mmap.mmap(spill.fileno(), 0, access=mmap.ACCESS_READ))
+    return pa.PythonFile(io.FileIO(spill.fileno(), closefd=False), "r")
 
 
 def input_tables(
