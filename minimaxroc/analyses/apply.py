@@ -13,7 +13,15 @@ from minimaxroc.feedback import counted, notify
 from minimaxroc.options.apply import ApplyOptions
 from minimaxroc.results import Result, unused_name
 from minimaxroc.saved import MODEL_SCORE, Saved, SavedRule
-from minimaxroc.tables import ORDERINGS, ColumnRequest, RowStream, limit_for, with_numbers
+from minimaxroc.tables import (
+    ORDERINGS,
+    ColumnRequest,
+    RowStream,
+    column_names,
+    limit_for,
+    unpacked,
+    with_numbers,
+)
 
 
 def apply(job: Job, options: ApplyOptions) -> Result:
@@ -22,7 +30,7 @@ def apply(job: Job, options: ApplyOptions) -> Result:
     if stream.width != 1:
         raise DataError(f"a saved rule is for one score, and -s names {stream.width:,}.")
     assert source.using is not None
-    parts = _with_calls(stream, source.using.saved)
+    parts = unpacked(_with_calls(stream, source.using.saved), stream.plan.table.main.columns)
     return Result(with_numbers(parts, stream.plan.table.style) if job.typed else parts)
 
 
@@ -46,13 +54,14 @@ def _with_calls(stream: RowStream, saved: Saved) -> Iterator[pa.Table]:
             else {MODEL_SCORE: pa.array(scores, from_pandas=True)}
         )
         added["call"] = pa.array(passes(scores, limit).astype(np.int8), mask=unknown)
-        if any("\N{REPLACEMENT CHARACTER}" in name for name in table.column_names):
+        names = column_names(table, stream.plan.table.main.columns)
+        if "\N{REPLACEMENT CHARACTER}" in "".join(names):
             raise DataError(
                 f"{stream.plan.table.name}: the header is not UTF-8, and would not come back as "
                 "it was. Name the file's --encoding."
             )
         for name, column in added.items():
-            renamed[name] = unused_name(name, table.column_names)
+            renamed[name] = unused_name(name, names)
             table = table.append_column(renamed[name], column)
         yield table
     stream.finish().notify_left_out()

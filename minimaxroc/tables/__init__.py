@@ -3,6 +3,7 @@
 from minimaxroc.tables.core.classes import missing_among, spelling
 from minimaxroc.tables.core.columns import Columns
 from minimaxroc.tables.core.memory import check_fits
+from minimaxroc.tables.core.packed import column_names, unpacked
 from minimaxroc.tables.core.spill import SpillFile
 from minimaxroc.tables.formats.opening import STANDARD_INPUT
 from minimaxroc.tables.load.column_plan import GROUP, SAMPLE

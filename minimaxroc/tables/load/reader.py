@@ -20,6 +20,7 @@ from minimaxroc.tables.core.classes import MOST_UNNAMED_VALUES, NEGATIVE, POSITI
 from minimaxroc.tables.core.columns import FILE, plain
 from minimaxroc.tables.core.key_index import KeyIndex
 from minimaxroc.tables.core.keys import Groups
+from minimaxroc.tables.core.packed import is_packed, packed_table
 from minimaxroc.tables.core.table import Table
 from minimaxroc.tables.formats.opening import input_tables
 from minimaxroc.tables.load.column_plan import GROUP, ColumnPlan, plan_columns
@@ -192,12 +193,15 @@ class Reader:
 
 def _aligned(columns: list[pa.Array], first: Table, table: Table) -> pa.Table:
     """A chunk's columns, in the order of the first file's."""
-    names = table.columns[: len(columns)]
-    part, wanted = pa.Table.from_arrays(columns, names), first.columns[: len(columns)]
-    if (names == wanted and len(table.columns) == len(first.columns)) or len(columns) == 1:
-        return part
-    if sorted(table.columns) != sorted(first.columns) or len(set(names)) < len(names):
+    names, wanted = table.columns, first.columns
+    packed = is_packed(columns, len(names))
+    if len(columns) == 1 and not packed:
+        return pa.Table.from_arrays(columns, names[:1])
+    if names != wanted and (sorted(names) != sorted(wanted) or len(set(names)) < len(names)):
         raise DataError(
             f"{table.name} and {first.name} have different columns; apply to each in turn."
         )
-    return part.select(wanted)
+    if packed:
+        return packed_table(columns[0], names, wanted)
+    part = pa.Table.from_arrays(columns, names)
+    return part if names == wanted else part.select(wanted)

@@ -12,6 +12,7 @@ from minimaxroc.feedback import counted, shortened
 from minimaxroc.results import Array
 from minimaxroc.tables.core.cells import decoded, matches
 from minimaxroc.tables.core.numbers import Numbers, ParseError, to_numbers
+from minimaxroc.tables.core.packed import LEAST_PACKED_COLUMNS, pack
 from minimaxroc.tables.core.table import PLAIN, Chunk, Conversion, Table, classify
 from minimaxroc.tables.text.fields import NEWLINE, split
 from minimaxroc.tables.text.layout import Layout
@@ -156,6 +157,8 @@ class TextChunk(Chunk):
         firsts = self._firsts if rows is None else self._firsts[rows]
         width, length = self._width - 1, len(firsts)
         by_row = self._fields.cells((firsts[:, None] + np.arange(width)).ravel())
+        if self._width >= LEAST_PACKED_COLUMNS:
+            return [pack(by_row, self._rest_of_line(rows), self._width)]
         by_column = by_row.take(np.arange(length * width).reshape(length, width).T.ravel())
         columns = [by_column.slice(column * length, length) for column in range(width)]
         return [*columns, self._rest_of_line(rows)]

@@ -207,12 +207,13 @@ def _text_cells(cells: pa.Array, format: str) -> pa.Array:
     if format == "csv" and any(mark in text for mark in b"=+-@\t\r"):
         formula = matches(cells, _FORMULA) & ~matches(cells, _HARMLESS)
         cells = pc.if_else(formula, pc.binary_join_element_wise(b"'", cells, b""), cells)
-    # TSV is verbatim unless a cell would break its row apart.
-    special = "\t\r\n" if format == "tsv" else ',"\r\n'
-    if not any(mark in text for mark in special.encode()):
+    # TSV is verbatim unless a cell would break its row apart, or seem to open a quotation.
+    special = "\t\r\n" if format == "tsv" else ",\r\n"
+    if not any(mark in text for mark in f'{special}"'.encode()):
         return cells
     quoted = pc.binary_join_element_wise(b'"', pc.replace_substring(cells, '"', '""'), b'"', b"")
-    return pc.if_else(matches(cells, f"[{special}]"), quoted, cells)
+    quote = '^"' if format == "tsv" else '"'
+    return pc.if_else(matches(cells, f"[{special}]|{quote}"), quoted, cells)
 
 
 def _json_string(text: str) -> bytes:
