@@ -56,10 +56,10 @@ def with_header(table, header):
 
 
 def test_a_newer_file_asks_for_an_upgrade(cli, folder):
-    (folder / "new.json").write_text('{"format": "minimaxroc", "version": 2, "kind": "forest"}')
-    cli("apply new.json scores.tsv").assert_fails(1, "version 2", "Upgrade")
-    with_header(pq.read_table(STORED / "tally.parquet"), {"version": 2, "scores": 7})
-    cli("auc changed.parquet").assert_fails(1, "version 2", "Upgrade")
+    (folder / "new.json").write_text('{"format": "minimaxroc", "version": 99, "kind": "forest"}')
+    cli("apply new.json scores.tsv").assert_fails(1, "version 99", "Upgrade")
+    with_header(pq.read_table(STORED / "tally.parquet"), {"version": 99, "scores": 7})
+    cli("auc changed.parquet").assert_fails(1, "version 99", "Upgrade")
 
 
 @pytest.mark.parametrize("text", ["", "score\tlabel\n", "{}", '{"format": "minim', '{"a":' * 9999])

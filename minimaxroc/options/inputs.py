@@ -198,7 +198,8 @@ class StreamOptions(InputOptions):
 
     memory: int = option(
         DEFAULT_MEMORY,
-        "Working memory, by default 2G; past it, sorted runs spill to the temporary folder.",
+        "Working memory, by default 2G or half of all there is; past it, sorted runs spill to "
+        "the temporary folder.",
         RUN,
         "SIZE",
         parse=parsers.size,

@@ -135,3 +135,11 @@ def test_a_transposed_matrix_gives_a_row_for_each_sample(cli, folder):
 def test_a_filter_may_leave_no_row(cli, format, out):
     applied = cli(f"apply rule.json scores.tsv --where site=none --format {format}")
     assert applied.out.replace("\n", "") == out
+
+
+def test_no_row_is_lost(cli, folder):
+    (folder / "in.tsv").write_text("id\tscore\na\t1\nb\t2\nc\t6\nTotal\t9\n")
+    assert [row["id"] for row in cli("apply rule.json in.tsv").rows] == ["a", "b", "c", "Total"]
+    (folder / "in.tsv").write_text("#1\t1\n#2\t2\nc\t6\n")
+    cli("apply rule.json in.tsv -s @2 --no-header").assert_fails(1, '"#1"', "--comment-rows")
+    assert len(cli("apply rule.json in.tsv -s @2 --no-header --comment-rows keep").rows) == 3

@@ -80,3 +80,10 @@ def test_a_matrix_is_read_in_under_three_times_its_size(transpose, listed, monke
     rows, _ = load([source], all=True, transpose=transpose, positive_ids=ids, rest_negative=True)
     assert peak_memory() < 3 * rows.scores.nbytes
     assert np.array_equal(rows.scores, matrix.T if transpose else matrix)
+
+
+def test_comments_after_the_first_rows_are_not_held(peak_memory):
+    comments = gzip.compress(b"# " + b"x" * 1000 + b"\n") * 100_000
+    content = gzip.compress(b"score\tlabel\n1\t1\n") + comments + gzip.compress(b"0\t0\n")
+    assert read(content).rows == [(1, 1), (0, 0)]
+    assert peak_memory() < 40 * MIB

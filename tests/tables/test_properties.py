@@ -68,7 +68,62 @@ def test_one_table_in_any_layout(seed):
     rows = random_rows(random)
     content = in_random_layout(rows, random)
     block_bytes = random.choice([1 + len(rows) * 3, 1 << 20])
-    assert read(content, block_bytes=block_bytes, threads=random.choice([1, 2])).rows == rows
+    options = {"block_bytes": block_bytes, "threads": random.choice([1, 2]), "row_names": "yes"}
+    assert read(content, **options).rows == rows
+
+
+def damaged(rows, random):
+    """A known table with one of the slips that people and tools make. No number is changed."""
+    separator = random.choice("\t,;")
+    columns = ["id", *random.sample(["score", "label", "note", "depth"], 4)]
+    lines = [columns] + [
+        [
+            {
+                "id": f"s{number}",
+                "score": "" if score is None else str(score),
+                "label": str(side),
+                "note": random.choice(["", "ok", "two words"]),
+                "depth": random.choice(["", str(random.randrange(2, 2000))]),
+            }[column]
+            for column in columns
+        ]
+        for number, (score, side) in enumerate(rows)
+    ]
+    at = random.randrange(1, len(lines))
+    match random.randrange(9):
+        case 0:
+            lines[at][0] += separator + random.choice(["5", "b", ""])
+        case 1:
+            lines[at][0] = random.choice("#!") + lines[at][0]
+        case 2:
+            lines[-1][0] = random.choice(["Mean", "sum", "Total"])
+            if rows[-1][0] is None or len(rows) < 5:
+                lines[-1][0] = "SUMO1"
+        case 3:
+            order = random.sample(range(5), 5)
+            lines[at:] = [[line[i] for i in order] for line in [columns, *lines[at:]]]
+        case 4:
+            lines = [separator.join(line).rstrip(separator).split(separator) for line in lines]
+        case 5:
+            lines[1:] = [[*line, "ok"] for line in lines[1:]]
+        case 6:
+            lines[0] = [name.replace("note", "my note") for name in columns[1:]]
+        case 7:
+            lines[at].append("")
+        case 8:
+            lines[at][0] = random.choice(['"', 'a"', '\\"']) + lines[at][0]
+    return "".join(separator.join(line) + "\n" for line in lines)
+
+
+def test_a_damaged_table_gives_the_right_rows_or_a_refusal():
+    answered = 0
+    for seed in range(1500):
+        random = Random(seed)
+        rows = random_rows(random)[:20]
+        with suppress(DataError):
+            assert read(damaged(rows, random), score="score").rows == rows, seed
+            answered += 1
+    assert answered > 500
 
 
 PIECES = [

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 from minimaxroc.analyses.job import Job
 from minimaxroc.engine.counting import Budget
 from minimaxroc.engine.tally import Tally
-from minimaxroc.options.inputs import TableOptions
+from minimaxroc.machine import memory_limit
+from minimaxroc.options.inputs import DEFAULT_MEMORY, TableOptions
 from minimaxroc.results import Transforms
 from minimaxroc.tables import (
     ColumnRequest,
@@ -69,6 +70,8 @@ def resolve(job: Job, options: TableOptions, request: ColumnRequest = SCORES) ->
     )
     budget = Budget(workers=job.workers)
     if memory := values.get("memory"):
+        if memory == DEFAULT_MEMORY:
+            memory = min(memory, memory_limit() // 2)
         budget = Budget(memory, lambda: job.cleanup.enter_context(SpillFile()), job.workers)
     return Input(job, ReadSpec(job.sources, format, truth, scores, rows, request), budget, using)
 

@@ -45,7 +45,7 @@ def _fits(row: Sequence[str]) -> bool:
     identity, length, mismatches, gaps, *_, evalue, bits = map(float, row[2:12])
     are_lengths = row[10].isdecimal() and row[11].isdecimal() and evalue > 0
     is_alignment = identity <= 100 and mismatches + gaps <= length
-    return is_alignment and bits >= 1 and not (are_lengths or (evalue >= 1 and bits > 100))
+    return is_alignment and bits >= 1 and not are_lengths
 
 
 def _is_ranked(start: bytes) -> bool:

@@ -62,7 +62,7 @@ class ColumnarTable(Table):
         return f"{self.name}, row {row + 1}"
 
     def precision(self, column: int) -> int:
-        kind = self._schema.field(column).type
+        kind = self.schema.field(column).type
         return kind.byte_width if pa.types.is_floating(kind) else 8
 
     def _chunk_rows(self, wanted: list[int]) -> int:

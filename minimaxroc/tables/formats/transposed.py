@@ -119,7 +119,7 @@ class TransposedTable(Table, Chunk):
         return {*found, *details, *np.flatnonzero(self._features.flagged).tolist()}
 
     def precision(self, column: int) -> int:
-        return self._source.precision(self._samples[0])
+        return self._source.precision(int(self._samples[0]))
 
     @property
     def columns(self) -> list[str]:  # type: ignore[override]

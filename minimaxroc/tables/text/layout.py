@@ -72,6 +72,9 @@ def detect(head: Head, spec: FormatSpec, hints: Hints, start: bytes) -> Layout:
         named = is_short and _has_row_names(head.name, split_head, names, body, spec, hints)
         columns = _columns(split_head, ["", *names] if named else names, body)
     kinds, widths = split_head.kinds(body, len(columns)), split_head.widths[body]
+    row_width = int(np.bincount(widths, minlength=1).argmax())
+    # A row that has been pushed aside must not decide where the numbers end.
+    in_place = [row for row in body if split_head.widths[row] <= max(row_width, len(columns))]
     return Layout(
         split_head.separator,
         columns,
@@ -81,9 +84,9 @@ def detect(head: Head, spec: FormatSpec, hints: Hints, start: bytes) -> Layout:
         header=names or (),
         header_comment=comment,
         decimal=DecimalMark(spec.decimal) if spec.decimal else find_decimal_mark(split_head, body),
-        row_width=int(np.bincount(widths, minlength=1).argmax()),
+        row_width=row_width,
         is_trimmed=int(np.sum((widths > 1) & (widths < len(columns)))) > 1,
-        first_text=_first_text(split_head, body, kinds),
+        first_text=_first_text(split_head, body, split_head.kinds(in_place, len(columns))),
     )
 
 

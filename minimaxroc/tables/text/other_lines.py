@@ -19,7 +19,7 @@ from minimaxroc.tables.core.table import classify
 from minimaxroc.tables.text.fields import Fields
 from minimaxroc.tables.text.layout import Layout
 
-SPREADSHEET_ERROR = r"#(?:N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!)"
+SPREADSHEET_ERROR = r"#(?:N/A|DIV/0!|NAME\?|GETTING_DATA|[A-Z]+!)"
 # No ID starts like these.
 SURE_COMMENT = r"[#!](?:[\s#]|q2:|$)"
 

@@ -44,7 +44,7 @@ def closing_rows(
             fields.cells(fields.firsts[wide] + column)
         ):
             continue
-        is_summary = _sums_up(fields, line, above, style, is_whole)
+        is_summary = _sums_up(fields, line, name.lower(), above, style, is_whole)
         if is_summary is None:
             raise DataError(
                 f'{place(line)}: cannot tell whether "{name}" sums up the rows above it or is one '
@@ -56,7 +56,7 @@ def closing_rows(
 
 
 def _sums_up(
-    fields: Fields, line: int, above: Array, style: NumberStyle, is_whole: bool
+    fields: Fields, line: int, name: str, above: Array, style: NumberStyle, is_whole: bool
 ) -> bool | None:
     """Whether the row's numbers are sums, means or medians; None if only some are."""
     own = fields.line(line)
@@ -75,7 +75,9 @@ def _sums_up(
         else:
             decimals = len("".join(re.findall(r"[.,](\d*)$", decoded(own)[column])))
             slack = 0.501 * 10.0**-decimals + 1e-4 * abs(number)
-            found = np.array([values.sum(), values.mean(), np.median(values), len(values)])
+            found = np.array([values.sum(), len(values)])
+            if "median" in name or "mean" in name or "average" in name:
+                found = np.array([np.median(values) if "median" in name else values.mean()])
             # A column of two values matches by chance.
             (verdicts if len(np.unique(values)) > 2 else weak).append(
                 min(abs(found - number)) <= slack

@@ -1,7 +1,6 @@
 """Truth that is kept apart from the scores: a table of labels, or a CLS file."""
 
 import io
-import os
 from collections.abc import Callable, Sequence, Set
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
@@ -159,9 +158,7 @@ def _read(
 
 def _open(source: Any, spec: ReadSpec, main: Table, hints: Hints, cleanup: ExitStack) -> Table:
     side = side_format(spec.format, main)
-    if not isinstance(source, str | io.IOBase) or (
-        isinstance(source, str) and os.path.isdir(source)
-    ):
+    if not isinstance(source, str | io.IOBase):
         table = open_table(source, side, hints, cleanup)
     else:
         stream = cleanup.enter_context(open_bytes(source))

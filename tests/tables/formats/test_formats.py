@@ -117,7 +117,7 @@ ODD_COLUMNS = {
     "records": [[{"a": 1}], [], None, [None]],
     "raw": [b"a", b"b", b"c", None],
     "uuid": [uuid.UUID(int=2**127 + 255)] * 4,
-    "mixed": [1, "a", "b", object],
+    "mixed": [None, "a", b"b", object],
     "complex": np.ones(4, complex),
 }
 

@@ -109,3 +109,17 @@ def test_a_matrix_with_no_sample_left(scores, options, words):
 def test_a_label_row_that_labels_no_sample(cli):
     Path("m.tsv").write_text("gene\tA\tB\tC\nsite\tx\ty\tx\nlabel\tNA\tNA\tNA\n" + BODY)
     cli("auc m.tsv --transpose --all").assert_fails(1, '"label"')
+
+
+def test_a_sample_of_mostly_words_is_not_dropped():
+    matrix = (
+        "gene\tA\tB\tC\n" + "".join(f"g{n}\t1\t2\tFiltered\n" for n in range(9)) + "h\t1\t2\t3\n"
+    )
+    assert '"C" is a sample' in refusal(matrix, labels=SHEET, **OPTIONS)
+    assert read(matrix, labels=SHEET, na="Filtered", transpose=True, score="h").rows[2] == (3, 1)
+
+
+def test_another_column_can_name_the_features():
+    matrix = "A\tB\tC\tsymbol\n1\t2\t3\tTP53\n"
+    found = read(matrix, labels=SHEET, feature_id="symbol", **OPTIONS)
+    assert (found.names, found.rows) == (["TP53"], [(1, 1), (2, 0), (3, 1)])

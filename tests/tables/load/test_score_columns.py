@@ -85,6 +85,12 @@ def test_files_are_stacked_by_column_name():
         (["p<0.5"], [1, 2]),
         (["p>0", "p<=0.5"], [1, 2, 3]),
         (["p>=0.5", "site=south"], [3]),
+        (["p<0.5", "p=NA"], [1, 2, 4]),
+        (["p>0.01", "p<0.5", "p=NA"], [2, 4]),
+        (["site=south", "site=NA"], [3, 4]),
+        (["site~ORT"], [1, 2]),
+        (["site!~ort"], [3, 4]),
+        (["site~th", "site~s", "site=NA"], [3, 4]),
     ],
 )
 def test_where(where, kept):
@@ -92,7 +98,15 @@ def test_where(where, kept):
     lines = [f"{row},{number},{side}\n" for side in (1, 0) for number, row in enumerate(rows, 1)]
     found = read("site,code,p,score,label\n" + "".join(lines), where=where)
     assert [score for score, side in found.rows if side] == kept
-    assert found.left_out == {"not meeting --where": 8 - 2 * len(kept)}
+    assert found.left_out.total() == 8 - 2 * len(kept)
+
+
+def test_rows_that_only_lack_the_number_are_counted_apart():
+    content = "af,site,score,label\n0.1,a,1,1\n0.001,a,2,1\n0.001,a,3,0\n.,a,4,1\n.,b,5,1\n"
+    assert read(content, where=["af<0.01", "site=a"]).left_out == {
+        "not meeting --where": 2,
+        "with no af for --where (to keep them, add --where af=NA)": 1,
+    }
 
 
 def test_common_rows():

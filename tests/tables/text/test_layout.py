@@ -65,6 +65,14 @@ ORDINARY = {
     "typographic minus": TSV.replace("-", "\N{MINUS SIGN}"),
     "no-break spaces": table("score,label\n", "\xa0{s}\xa0,{y}\xa0\n"),
     "not UTF-8 where unused": TSV.encode().replace(b"s2", b"s\xe9").replace(b"id", b"\xb5"),
+    "write.table, a space in a name": table("score\tmy note\tlabel\n", "{n}\t{s}\t7\t{y}\n"),
+    "R's escaped quotes": table("id,score,label\n", '"5\\" a, \\"b\\" {n}",{s},{y}\n'),
+    "a path that ends in a backslash": table("id,score,label\n", '"C:\\a,{n}\\",{s},{y}\n'),
+    "no trailing tabs": table("score\tlabel\tnote\tmore\n", "{s}\t{y}\n"),
+    "one row with no trailing tab": table("score\tlabel\tnote\n", "{s}\t{y}\tx{n}\n").replace(
+        "\tx2", ""
+    ),
+    "the header again in capitals": TSV.replace("s3", "ID\tSCORE\tLABEL\ns3"),
     "DOS end of file": TSV + "\x1a",
 }
 
@@ -85,6 +93,14 @@ def test_an_ordinary_file_reads_as_the_clean_one(habit, block_bytes):
         (table("7\t8\t9\n", "{n}\t{s}\t{y}\n"), {"header": True, **BY_POSITION}),
         (HEADERLESS, {"no_header": True, **BY_POSITION}),
         (HEADERLESS, BY_POSITION),
+        (TSV.replace("s1", "#1").replace("s3", "#3"), {"comment_rows": "keep"}),
+        (TSV.replace("s3", "#9\t1\t1\ns3"), {"comment_rows": "skip"}),
+        (
+            HEADERLESS.replace("s1", "#1").replace("s2", "#2"),
+            {"comment_rows": "keep", **BY_POSITION},
+        ),
+        (table("n\tscore\tlabel\n", "s{n}\t{s}\t{y}\tok\n"), {"row_names": "no"}),
+        (table("label\tscore\tx\n", "s{n}\t{y}\t{s}\tok\n"), {"row_names": "yes"}),
         ("# made today\n" + HEADERLESS, BY_POSITION),
         (TSV, BY_POSITION),
         (table("sample\t1005\t1006\n", "s{n}\t{s}\t{y}\n"), {"score": "1005", "label": "1006"}),
@@ -111,18 +127,22 @@ def test_a_row_that_could_be_either_is_refused():
 @pytest.mark.parametrize(
     ("content", "reason"),
     [
-        (TSV + "Total\t38.75\t1\n", 'at the end, named "Total"'),
-        (TSV + "Mean (n=4)\t9.7\t0\n\n", 'at the end, named "Mean (n=4)"'),
         (TSV + "\t38.75\t\n", "with no label"),
         (TSV.replace("s3", "id\tscore\tlabel\ns3"), "repeating the header"),
-        (TSV.replace("s3", "#s9\t1\t1\ns3"), "commented out"),
-        (TSV.replace("s1", "#s9\t1\t1\ns1"), "commented out"),
-        (TSV.replace("s3", "#s9 1 1\n# a short note\ns3").replace("\t", " "), "commented out"),
+        (TSV.replace("s3", "# s9\t1\t1\ns3"), "commented out"),
+        (TSV.replace("s1", "# s9\t1\t1\ns1"), "commented out"),
     ],
 )
 def test_a_row_that_is_not_data_is_counted(content, reason, block_bytes):
     found = read(content, block_bytes=block_bytes)
     assert (found.rows, found.left_out) == (CLEAN, {reason: 1})
+
+
+def test_a_mean_or_sum_goes_only_if_it_is_one():
+    assert read(TSV + "Total\t38.75\t1\n").rows == CLEAN
+    assert read(TSV + "Mean (n=4)\t9.7\t0\n\n").left_out == {'at the end, named "Mean (n=4)"': 1}
+    assert read(TSV + "Mean\t3.5\t0\nsum\t2\t1\n").rows == [*CLEAN, (3.5, 0), (2, 1)]
+    assert "cannot tell whether" in refusal(TSV + "Mean\t9.7\t0\n", block_bytes=5)
 
 
 def test_rows_below_the_totals_go_with_them():
@@ -147,6 +167,14 @@ def test_a_value_that_other_rows_have_is_no_totals_row():
         (table("id,label,score,x,note\n", "s{n},{y},7,0,5,ok\n"), "line 2: 6 fields"),
         (table("id label score\n", "no {n} {y} {s}\n"), "line 2: 4 fields"),
         (TSV[:-4], "looks truncated"),
+        ("label,id,score,p\n1,a,2,0.1\n0,b,1,\n0,NKX2,5,3,\n", "line 4: 5 fields"),
+        ("label,id,score,p,note\n1,a,2,0.1,x\n0,b,1,,x\n0,NKX2,5,3,,x\n", "line 4: 6 fields"),
+        (TSV + "label\tid\tscore\n", "line 6: another header"),
+        (TSV.replace("s3", "#s3"), "--comment-rows"),
+        (table("name2\tscore\tdepth\n", "s{n}\t{s}\t7\tok\n"), "--row-names"),
+        (table("ad\tscore\tlabel\n", "12,5\t{n},234\t{y}\n"), "--decimal"),
+        ("x;score;label\n0,5;1,234;1\n0,25;85;0\n", "--decimal"),
+        ("score,label\n9007199254740993,1\n9007199254740992,0\n", "too many digits"),
         (TSV.replace("s1", "\tmg/l\t\ns1").replace("mg/l\t", "mg/l\t1"), '"mg/l" is not a number'),
         (TSV.encode("utf-16"), "--encoding utf-16"),
         (TSV.replace("\t1\n", "\té\n").encode("cp1252"), "--encoding"),

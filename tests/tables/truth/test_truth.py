@@ -45,7 +45,7 @@ def test_a_pair_that_says_which_is_positive(pair):
         ([1, 2, 2], {}, "2 values: 2 (2), 1 (1).\nName the positive class"),
         (["case", "normal"], {}, "--positive case"),
         ([1, 0, -1], {}, "Name both classes"),
-        (["A", "B", "C"], {"positive": "A"}, "--positive A --negative B (or --rest-negative)"),
+        (["A", "B", "C"], {"positive": "A"}, "--positive A --negative VALUE (or --rest-negative)"),
         (["A", "B"], {"positive": "a1"}, 'None is "a1"'),
         ([1, 1, "NA"], {}, "and 1 missing. That is one class"),
     ],
@@ -78,7 +78,6 @@ def test_zero_as_a_missing_score_is_still_a_class():
         (SHEET.partition("\n")[2], {}),
         ("Cohort 2\n\n" + SHEET + "s1,1.0\n,0\n.,1\n", {}),
         (table("label,n,name\n", "{y},7,s{n}\n"), {"id": "id=name"}),
-        (table("label,n,name\n", "{y},7,s{n}\n"), {"id": "name"}),
         (table("label,ID\n", "{y}, s{n} \n", CLEAN), {"id": "id"}),
     ],
 )
@@ -148,7 +147,7 @@ def test_lists_of_ids_with_or_without_a_header(counts, headers):
 def test_a_first_id_with_no_row_is_not_lost_unseen(counts, cli):
     assert counts("f --positive-ids p --rest-negative", f=SCORES, p="s9\ns1\n") == (1, 3, 1)
     assert counts("f --positive-ids p --rest-negative", p="TP53\ns1\n") == (1, 3, 0)
-    assert 'took "TP53" for the header' in cli("auc f --positive-ids p --rest-negative").err
+    assert 'took "TP53" for a header' in cli("auc f --positive-ids p --rest-negative").err
 
 
 def test_lists_that_cannot_be_right():
@@ -191,3 +190,63 @@ def test_labelled_ids_with_no_row_are_told_apart_from_gaps(cli, folder):
     line = "auc scores.tsv --labels truth.tsv"
     assert "1 labelled ID had no row: counted as missing" in cli(line).err
     assert "ranked last, whatever --where" in cli(f"{line} --missing worst --where score>0").err
+
+
+@pytest.mark.parametrize("options", [{"id": "patient"}, {"id": "id"}])
+def test_an_id_column_that_one_table_lacks_is_refused(options):
+    sheet = table("patient,label\n", "s{n},{y}\n")
+    assert "For two names, write --id" in refusal(SCORES, labels=sheet, **options)
+
+
+def test_a_column_is_looked_for_in_every_table(cli, folder):
+    (folder / "main.csv").write_text(table("id,label\n", "s{n},{y}\n"))
+    (folder / "a.csv").write_text(table("id;x\n", "s{n};{s}\n").replace(".", ","))
+    (folder / "b.csv").write_text("id,site,w\ns4,n,1\ns3,n,1\ns2,n,1\ns1,n,3\n")
+    line = "auc main.csv --labels a.csv --labels b.csv -l label -s x --by site --weight w"
+    row = cli(line).row
+    assert (row["site"], row["positives"], row["auc"]) == ("n", 4, 0)
+
+
+def test_two_columns_that_could_be_the_truth_are_refused():
+    main, sheet = table("id,score,label\n", "s{n},{s},{y}\n"), table("id,male\n", "s{n},1\n")
+    assert "Name it with -l" in refusal(main, labels=sheet)
+
+
+def test_an_id_pattern_is_suggested_and_works():
+    main, sheet = table("id,score\n", "sp|s{n}|X_HUMAN,{s}\n"), table("id,label\n", "s{n},{y}\n")
+    assert r"--id-pattern '\|(.*)\|'" in refusal(main, labels=sheet)
+    assert read(main, labels=sheet, id_pattern=r"\|(.*)\|").rows == CLEAN
+
+
+def test_a_listed_id_may_start_with_a_hash():
+    main, ids = "score,id\n9,#1\n8,#b\n1,c\n", "# chosen in May\n#1\n#b\n#a note\n"
+    found = read(main, id="id", positive_ids=ids, rest_negative=True, missing="error")
+    assert found.rows == [(9, 1), (8, 1), (1, 0)]
+
+
+@pytest.mark.parametrize(
+    ("labels", "options", "sides"),
+    [
+        ("Severe Mild None", {"positive": "Severe", "rest_negative": True}, [1, 0, 0]),
+        ("+ - -", {"positive": "+"}, [1, 0, 0]),
+        ("1 0 - None", {}, [1, 0]),
+        ("case control None", {"positive": "case"}, [1, 0]),
+        ("3 2 1 -", {"positive": 3, "rest_negative": True}, [1, 0, 0]),
+    ],
+)
+def test_a_dash_or_none_is_missing_only_beside_numbers_or_a_known_pair(labels, options, sides):
+    content = "score,label\n" + "".join(f"1,{label}\n" for label in labels.split())
+    assert [side for _, side in read(content, **options).rows] == sides
+
+
+def test_none_among_other_words_is_not_dropped_unasked():
+    content = "score,label\n1,case\n2,control\n3,other\n4,None\n"
+    assert "--na None" in refusal(content, positive="case", rest_negative=True)
+
+
+def test_a_group_for_each_file(cli, folder):
+    (folder / "b.csv").write_text("score,label\n1,1\n2,0\n")
+    (folder / "a.csv").write_text("score,label\n2,1\n1,0\n")
+    rows = cli("auc b.csv a.csv --by @file").rows
+    assert [(row["file"], row["auc"]) for row in rows] == [("a.csv", 1), ("b.csv", 0)]
+    cli(f"auc a.csv {folder}/a.csv --by @file").assert_fails(1, "cannot tell apart")
