@@ -1,6 +1,6 @@
 """Held-out AUC of five-feature panels: GAS, --stable, the lasso, and the best single features.
 
-Public microarray sets are used too where the OMICS variable, or ../shared/data/omics, has them.
+Public sets are used too where the OMICS and PANELS variables name their folders.
 """
 
 import os
@@ -21,6 +21,7 @@ from minimaxroc import GasClassifier
 
 K, COLUMNS, DRAWS, TEST_ROWS = 5, 3000, 20, 500
 OMICS = Path(os.environ.get("OMICS", "../shared/data/omics"))
+PANELS = Path(os.environ.get("PANELS", "../shared/data/panels"))
 SIMULATED_ROWS = {
     "many weak": 120,
     "few strong": 80,
@@ -120,6 +121,10 @@ def microarrays() -> Iterator[tuple[str, Iterator[Split]]]:
 
 
 def data_sets() -> Iterator[tuple[str, Iterator[Split]]]:
+    for path in sorted(PANELS.glob("*.tsv.gz")):
+        table = pd.read_csv(path, sep="\t")
+        features = table.drop(columns=["label", "sample"], errors="ignore")
+        yield f"untuned: {path.name.partition('.')[0]}", folded(features, table["label"] == 1)
     if OMICS.is_dir():
         yield from microarrays()
     for kind, rows in SIMULATED_ROWS.items():

@@ -139,7 +139,8 @@ def test_a_filter_may_leave_no_row(cli, format, out):
 
 def test_no_row_is_lost(cli, folder):
     (folder / "in.tsv").write_text("id\tscore\na\t1\nb\t2\nc\t6\nTotal\t9\n")
-    assert [row["id"] for row in cli("apply rule.json in.tsv").rows] == ["a", "b", "c", "Total"]
+    rows = cli("apply rule.json in.tsv").rows
+    assert [(row["id"], row["call"]) for row in rows[2:]] == [("c", 0), ("Total", None)]
     (folder / "in.tsv").write_text("#1\t1\n#2\t2\nc\t6\n")
     cli("apply rule.json in.tsv -s @2 --no-header").assert_fails(1, '"#1"', "--comment-rows")
     assert len(cli("apply rule.json in.tsv -s @2 --no-header --comment-rows keep").rows) == 3

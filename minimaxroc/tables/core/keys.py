@@ -69,8 +69,9 @@ class Groups(KeyIndex):
     def spelled_alike(self) -> list[str]:
         """Among a few groups, those that may be slips of the hand, like north and North."""
         keys = decoded(self.keys) if len(self) <= MOST_GROUPS_PROOFREAD else []
-        spellings = Counter(map(str.casefold, keys))
-        return sorted(key.replace(JOINER, " ") for key in keys if spellings[key.casefold()] > 1)
+        bare = {key: unicodedata.normalize("NFKC", key).casefold().strip(".,;\0 ") for key in keys}
+        spellings = Counter(bare.values())
+        return sorted(key.replace(JOINER, " ") for key in keys if spellings[bare[key]] > 1)
 
     def _parts(self) -> list[list[str]]:
         keys = decoded(self.keys)

@@ -163,7 +163,7 @@ class Reader:
                 raise DataError(f"no row meets --where {' '.join(map(str, where))}.")
             notify_unmet(where, self._occurring)
         if twins := groups.spelled_alike():
-            notify(f"these groups are kept apart, but differ only in case: {listed(twins)}.")
+            notify(f"these groups are kept apart, but are spelled nearly alike: {listed(twins)}.")
         if label:
             whole = not (request.shard or any(spec.truth.totals))
             classes = label.verify(stats.label_counts, whole=whole)

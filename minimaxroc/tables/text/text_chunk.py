@@ -37,6 +37,8 @@ class TextChunk(Chunk):
         separator = rules.layout.separator
         self._fields = split(table.name, block.data, block.length, separator, self._width)
         self._overrun: Array | None = None
+        # So many last rows are totals, which are written back but have no numbers.
+        self._totals = 0
         lines = self._data_lines(rules)
         is_ragged = (
             self._fields.widths[slice(None) if lines is None else lines] != self._width
@@ -58,11 +60,14 @@ class TextChunk(Chunk):
         if not block.last and not len(others):
             return None
         lines = np.delete(np.arange(len(fields.firsts)), others)
-        if block.last and self._width > 1 and not rules.keeps_totals:
+        if block.last and self._width > 1:
             is_whole = block.line <= rules.first_line
             closing = closing_rows(fields, lines, self.table.style, is_whole, self._at)
+            if rules.keeps_totals:
+                notes = {n: name for n, name in closing.items() if fields.widths[n] < self._width}
+                closing, self._totals = notes, len(closing) - len(notes)
             self.left_out.update(f'at the end, named "{shortened(n)}"' for n in closing.values())
-            lines = lines[: len(lines) - len(closing)]
+            lines = np.setdiff1d(lines, list(closing)) if closing else lines
         return lines
 
     def _fill_short_rows(self, lines: Array) -> None:
@@ -165,6 +170,11 @@ class TextChunk(Chunk):
 
     def numbers(self, columns: Array, rows: Array | None, how: Conversion = PLAIN) -> Numbers:
         values, errors = self._numbers(columns, rows, how)
+        if self._totals:
+            is_total = (
+                np.arange(self.length) if rows is None else rows
+            ) >= self.length - self._totals
+            values = np.where(is_total[:, None], np.nan, values)
         decimal = self._layout.decimal
         if decimal.proven is not None and not decimal.proven.issuperset(columns.tolist()):
             ordered, back = np.unique(columns, return_inverse=True)

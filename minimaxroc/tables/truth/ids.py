@@ -40,6 +40,19 @@ def shared_key(table: Table, other: Table) -> Sequence[str]:
     return key if key == other.dialect.key else key[-1:]
 
 
+def refuse_other_key(main: Table, sheet: Table) -> None:
+    """By default the first columns are joined, which is wrong if one's name stands elsewhere."""
+    if main.dialect.key or sheet.dialect.key or isinstance(main, TransposedTable):
+        return
+    for table, other in (main, sheet), (sheet, main):
+        name = table.columns[0]
+        if name and min(other.lookup.every(name), default=0) > 0:
+            raise DataError(
+                f'"{name}" is the first column of {table.name}, but not of {other.name}. '
+                "Name the column to join on with --id."
+            )
+
+
 def id_columns(table: Table, truth: TruthSpec, side: int, key: Sequence[str]) -> IdColumns:
     """`side` is 0 for the table of scores and 1 for a sheet. `key` is the default, if any."""
     columns, asked = table.lookup, truth.id

@@ -28,7 +28,14 @@ from minimaxroc.tables.formats.transposed import TransposedTable
 from minimaxroc.tables.spec import FormatSpec, ReadSpec
 from minimaxroc.tables.text.separator import Hints
 from minimaxroc.tables.text.streams import ByteStream
-from minimaxroc.tables.truth.ids import IdColumns, id_columns, is_no_id, shared_key, show_id
+from minimaxroc.tables.truth.ids import (
+    IdColumns,
+    id_columns,
+    is_no_id,
+    refuse_other_key,
+    shared_key,
+    show_id,
+)
 from minimaxroc.tables.truth.label_column import LabelColumn, RowClasses, find_label, no_label
 from minimaxroc.tables.truth.where import filtered
 
@@ -78,6 +85,8 @@ def read_sheets(
             if name != FILE and not any(t.lookup.found(name) for t in (main, *tables)):
                 others = (f"Nor has {table.name}. {table.lookup.listing()}" for table in tables)
                 raise DataError("\n".join([str(main.lookup.unknown(name)), *others]))
+        for table in tables if not spec.truth.id else ():
+            refuse_other_key(main, table)
         ids = [id_columns(table, spec.truth, 1, shared_key(table, main)) for table in tables]
         labels = _label_columns(tables, ids, main, spec) if spec.request.truth else {}
         sheets = []

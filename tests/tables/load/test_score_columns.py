@@ -127,7 +127,7 @@ def test_groups_sort_by_value_then_name_and_near_twins_are_pointed_out(cli, fold
     (folder / "f").write_text("chr,score,label\n" + rows)
     outcome = cli("auc f --by chr")
     assert [row["chr"] for row in outcome.rows] == [2, 10, "X", "x"]
-    assert "differ only in case: X, x" in outcome.err
+    assert "spelled nearly alike: X, x" in outcome.err
 
 
 @pytest.mark.parametrize("labels", [None, "id,site,label\na,north,1\nb,south,0\n"])

@@ -250,3 +250,9 @@ def test_a_group_for_each_file(cli, folder):
     rows = cli("auc b.csv a.csv --by @file").rows
     assert [(row["file"], row["auc"]) for row in rows] == [("a.csv", 1), ("b.csv", 0)]
     cli(f"auc a.csv {folder}/a.csv --by @file").assert_fails(1, "cannot tell apart")
+
+
+def test_first_columns_are_not_joined_if_a_name_says_otherwise():
+    main, sheet = "patient,score\n1,0.5\n2,0.1\n", "age,patient,label\n1,2,1\n2,1,0\n"
+    assert "with --id" in refusal(main, labels=sheet)
+    assert read(main, labels=sheet, id="patient").rows == [(0.5, 0), (0.1, 1)]
