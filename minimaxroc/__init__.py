@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from minimaxroc.api import apply, auc, compare, gas_select, roc, threshold
     from minimaxroc.gas.estimator import GasClassifier
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "DataError",
     "GasClassifier",

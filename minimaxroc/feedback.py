@@ -1,6 +1,7 @@
 """What a run says beside its result: notices, progress, and the wording that they share."""
 
 import logging
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
@@ -50,3 +51,7 @@ def reasons_listed(reasons: Sequence[str], most: int) -> str:
 
 def shortened(text: str, most: int = 80) -> str:
     return text if len(text) <= most else text[: most - 3] + "..."
+
+
+def split_notes(notes: str | None) -> list[str]:
+    return [note for note in re.split("; (?!see )", notes or "") if note]

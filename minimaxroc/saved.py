@@ -1,15 +1,18 @@
 """Saved rules and models: versioned JSON that is only data. docs/formats.md describes it."""
 
 import math
-from typing import Annotated, Literal
+import zlib
+from collections.abc import Container
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
+from minimaxroc import __version__
 from minimaxroc.errors import DataError
 from minimaxroc.results import Classes, Transforms
 
-FORMAT, VERSION = "minimaxroc", 1
+FORMAT, VERSION = "minimaxroc", 2
 MODEL_SCORE = "gas_score"
 MAX_BYTES = 1 << 30
 
@@ -60,6 +63,19 @@ class Step(Record, frozen=True):
     frequency: float | None
 
 
+class AtCut(Record, frozen=True):
+    """For a lab's records: the rows that the cut was chosen on, and its rates there."""
+
+    positives: float
+    negatives: float
+    sensitivity: float
+    specificity: float
+
+    @classmethod
+    def of(cls, tp: float, fp: float, fn: float, tn: float) -> "AtCut":
+        return cls(tp + fn, fp + tn, tp / (tp + fn), tn / (fp + tn))
+
+
 class _Saved(Record, frozen=True, kw_only=True, tag_field="kind"):
     format: str = FORMAT
     version: int = VERSION
@@ -67,6 +83,10 @@ class _Saved(Record, frozen=True, kw_only=True, tag_field="kind"):
     threshold: float | Literal["inf", "-inf"]
     classes: Classes
     transforms: Transforms
+    na: list[str]
+    decimal: Annotated[str, Meta(pattern=r"^[.,]$")] | None
+    made_by: str | None = __version__
+    at_cut: AtCut | None
 
 
 class SavedRule(_Saved, frozen=True, kw_only=True, tag="rule"):
@@ -81,6 +101,7 @@ class SavedModel(_Saved, frozen=True, kw_only=True, tag="model"):
     model: Linear | KernelMachine
     method: str
     steps: list[Step]
+    row_hash: int | None
 
     def __post_init__(self) -> None:
         model = self.model
@@ -121,7 +142,8 @@ def encode(saved: Saved) -> bytes:
     return msgspec.json.format(msgspec.json.encode(saved)) + b"\n"
 
 
-def load(path: str) -> Saved:
+def load(path: str) -> tuple[Saved, int]:
+    """Also a fingerprint of the file's content, whatever its spacing."""
     try:
         with open(path, "rb") as file:
             start = file.read(4096).removeprefix(b"\xef\xbb\xbf")
@@ -130,14 +152,38 @@ def load(path: str) -> Saved:
         raise DataError(f"cannot read {path}: {problem.strerror}.") from None
     if content is None:
         raise DataError(f"{path} is not a saved rule or model. Make one with --save.")
-    return decode(content, path)
+    saved, tidy = decode(content, path), msgspec.json.encode(msgspec.json.decode(content))
+    return saved, zlib.crc32(msgspec.json.format(tidy) + b"\n")
+
+
+def check_fields(found: Any, loaded: Any, excused: Container[str] = ()) -> None:
+    """A field that has a default must be written all the same, or a lost one would go unseen."""
+    if isinstance(loaded, list):
+        for pair in zip(found, loaded) if loaded and isinstance(loaded[0], Struct) else ():
+            check_fields(*pair)
+    elif names := getattr(loaded, "__struct_fields__", getattr(loaded, "__dataclass_fields__", ())):
+        if missing := [name for name in names if name not in found and name not in excused]:
+            raise msgspec.ValidationError(f"the field `{missing[0]}` is missing")
+        if unknown := found.keys() - {*names, "kind", "type"}:
+            raise msgspec.ValidationError(f"the field `{min(unknown)}` is unknown")
+        for name in found.keys() & set(names):
+            check_fields(found[name], getattr(loaded, name))
+
+
+def _upgraded(fields: dict[str, Any]) -> dict[str, Any]:
+    if fields["version"] == 1:
+        added: dict[str, Any] = {"na": [], "decimal": None, "made_by": None, "at_cut": None}
+        fields = fields | added | ({"row_hash": None} if fields.get("kind") == "model" else {})
+    return fields
 
 
 def decode(content: bytes, name: str) -> Saved:
     try:
         envelope = msgspec.json.decode(content, type=_Envelope)
-        if envelope.format == FORMAT and envelope.version == VERSION:
-            saved: Saved = msgspec.json.decode(content, type=Saved)
+        if envelope.format == FORMAT and 1 <= envelope.version <= VERSION:
+            fields = _upgraded(msgspec.json.decode(content))
+            saved: Saved = msgspec.convert(fields, type=Saved)
+            check_fields(fields, saved)
             return saved
     except (msgspec.MsgspecError, UnicodeError, RecursionError) as problem:
         raise DataError(f"{name} is damaged, or not a saved rule or model: {problem}.") from None

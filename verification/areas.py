@@ -3,6 +3,7 @@
 from itertools import product
 
 import numpy as np
+from scipy.special import ndtr
 
 from minimaxroc import auc
 from verification.populations import POPULATIONS, SIZES, Population, design, draw
@@ -61,3 +62,10 @@ def _mean(
     found = auc(**table, score=population.scores(noise, table["label"][:, None]), mean=True)
     covered = covers(found[found["group"] == "(mean)"], "auc", population.areas(size)["auc"])
     board.add(f"auc, mean of {groups} groups", size, population, covered)
+    if not population.tied and population.spread == 1:
+        # Groups whose own separations differ, as assays' do.
+        offsets = random.normal(0, 0.5, (groups, 1000))[table["by"]] * table["label"][:, None]
+        scores = population.scores(noise + offsets, table["label"][:, None])
+        found, truth = auc(**table, score=scores, mean=True), ndtr(population.shift / 1.5)
+        covered = covers(found[found["group"] == "(mean)"], "auc", truth)
+        board.add(f"auc, mean of {groups} unlike groups", size, population, covered)

@@ -5,25 +5,24 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from minimaxroc.analyses.auc_means import mean_table
 from minimaxroc.analyses.inputs.study import Study, load_study, noted
 from minimaxroc.analyses.job import Job
 from minimaxroc.engine import delong
 from minimaxroc.engine.area_bootstrap import area_intervals
 from minimaxroc.engine.areas import AUC, AVERAGE_PRECISION, Area, mcclish
-from minimaxroc.engine.arrays import ratio
 from minimaxroc.engine.inference import benjamini_hochberg
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import counted, notify, progress
 from minimaxroc.options.auc import AucOptions
 from minimaxroc.results import Array, Result
 
-MEAN_GROUP = "(mean)"
 _ENDS = ("", "_low", "_high")
 _INTERVALS = {"envelope": delong.envelope_interval, "delong": delong.delong_interval}
 
 
 def auc(job: Job, options: AucOptions) -> Result:
-    return Result([auc_table(load_study(job, options), options)])
+    return Result([auc_table(load_study(job, options, subjects=True), options)])
 
 
 def auc_table(study: Study, options: AucOptions) -> pa.Table:
@@ -35,37 +34,40 @@ def auc_table(study: Study, options: AucOptions) -> pa.Table:
         delong.measure_spread, *(area.measure for area in areas.values())
     )
     values = {name: area.total(parts) for (name, area), parts in zip(areas.items(), measured)}
-    spread = delong.total_spread(spreads, values["auc"])
+    spread, p_values = study.spread(values["auc"], delong.total_spread(spreads, values["auc"]))
     rows = _large_enough(study, options.min_class)
     if options.bootstrap:
-        values |= _bootstrap_limits(study, options, areas, rows[curves.defined[rows]])
+        values |= _bootstrap_limits(study, options, areas, rows[study.testable[rows]])
     method = options.ci or ("bootstrap" if options.bootstrap else "envelope")
     if interval := _INTERVALS.get(method):
-        values["auc_low"], values["auc_high"] = interval(values["auc"], spread, options.confidence)
+        ends = interval(values["auc"], spread, options.confidence)
+        values["auc_low"], values["auc_high"] = np.where(study.testable, ends, np.nan)
     columns: dict[str, Any] = {
         "direction": np.where(curves.lower, "lower", "higher"),
         "positives": curves.positives,
         "negatives": curves.negatives,
         "missing": study.missing,
         **{f"auc{end}": values[f"auc{end}"] for end in _ENDS},
-        "ci_method": np.array([None, method])[curves.defined.astype(np.int8)],
-        "p_value": delong.mann_whitney_p(values["auc"], spread),
+        "ci_method": np.array([None, method])[study.testable.astype(np.int8)],
+        "p_value": p_values,
         "q_value": np.full(len(curves), np.nan),
         **_other_areas(values, list(areas), options),
         "note": noted(
             study.notes(),
-            curves.defined & np.isnan(values["auc_low"]),
+            study.testable & np.isnan(values["auc_low"]),
             "too few rows for an interval",
         ),
     }
     columns["q_value"][rows] = benjamini_hochberg(columns["p_value"][rows])
     shown = rows
     if options.sort or options.top:
-        shown = rows[np.argsort(-values["auc"][rows], kind="stable")][: options.top]
+        either_way = not (study.groups or study.summary.spec.scores.direction or options.lower)
+        merit = abs(values["auc"] - 0.5) if either_way else values["auc"]
+        shown = rows[study.ranked(merit, rows)][: options.top]
     table = study.table(shown, {name: column[shown] for name, column in columns.items()})
     if not options.mean:
         return table
-    return pa.concat_tables([table, _means(study, columns, rows[curves.defined[rows]])])
+    return pa.concat_tables([table, mean_table(study, columns, rows, options)])
 
 
 def _large_enough(study: Study, least: int) -> Array:
@@ -115,37 +117,3 @@ def _other_areas(
                 for end in ends
             }
     return columns
-
-
-def _means(study: Study, columns: dict[str, Any], segments: Array) -> pa.Table:
-    """Each score's plain mean over its groups. The groups' intervals are combined by MOVER."""
-    scores, owners = len(study.scores), study.segments.split(segments)[0]
-    groups = np.bincount(owners, minlength=scores)
-
-    def summed(values: Array) -> Array:
-        return np.bincount(owners, values[segments], scores).astype(values.dtype)
-
-    firsts, means = study.segments.at(np.arange(scores), 0), {}
-    for name, values in columns.items():
-        if name in ("positives", "negatives", "missing"):
-            means[name] = summed(values)
-        elif name.endswith(_ENDS[1:]):
-            centre = name.rpartition("_")[0]
-            # A mean is less skewed than its parts, so no margin is under their half-widths'.
-            half_widths = (columns[f"{centre}_high"] - columns[f"{centre}_low"]) / 2
-            margins = abs(values - columns[centre])
-            combined = np.sqrt(np.maximum(summed(margins**2), summed(half_widths**2)))
-            margin = ratio(np.minimum(combined, summed(margins)), groups)
-            means[name] = means[centre] + (margin if name.endswith("_high") else -margin)
-        elif values.dtype.kind == "f":
-            means[name] = ratio(summed(values), groups)
-        else:
-            means[name] = values[firsts]
-    means["p_value"] = means["q_value"] = np.full(scores, np.nan)
-    means["ci_method"] = np.full(scores, "mover")
-    notes = np.array([f"mean of {counted(number, 'group')}" for number in groups.tolist()], object)
-    means["note"] = noted(notes, np.isnan(means["auc_low"]), "too few rows for an interval")
-    table = study.table(firsts, means)
-    for index in range(1, 1 + len(study.groups)):
-        table = table.set_column(index, table.column_names[index], pa.array([MEAN_GROUP] * scores))
-    return table

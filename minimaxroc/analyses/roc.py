@@ -17,7 +17,7 @@ from minimaxroc.results import Array, Result
 
 
 def roc(job: Job, options: RocOptions) -> Result:
-    study = load_study(job, options)
+    study = load_study(job, options, subjects=False)
     if undefined := np.flatnonzero(~study.curves.defined).tolist():
         notify(f"one class, and so no curve: {listed(list(map(study.name, undefined)))}.")
     files = {}

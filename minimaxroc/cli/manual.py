@@ -11,7 +11,7 @@ from minimaxroc.cli import help
 from minimaxroc.cli.command import NAMES, Command, load
 
 # The release's date, not today's, so that the pages can be made again byte for byte.
-RELEASED = "2027-01-03"
+RELEASED = "2027-01-04"
 EXIT_STATUSES = {
     "0": "Success.",
     "1": "A fault in the data or the files, an unknown column among them.",

@@ -26,9 +26,7 @@ def area_replicates(
         recounted = (sample.recount(amounts) for sample in samples)
         return np.array([[area.of(curves) for area in areas] for curves in recounted])
 
-    return np.concatenate(
-        bootstrap(samples[0].units, measure, replicates, random_key, workers), axis=2
-    )
+    return np.concatenate(bootstrap(samples[0], measure, replicates, random_key, workers), axis=2)
 
 
 def area_intervals(

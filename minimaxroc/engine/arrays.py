@@ -95,3 +95,12 @@ def stable_order(codes: Array) -> Array:
     packed.sort()
     packed &= (1 << 36) - 1
     return packed
+
+
+def scrambled(numbers: Array) -> Array:
+    """Whole numbers as 64 bits that look random."""
+    words = numbers.astype(np.uint64)
+    for _ in range(3):
+        words *= np.uint64(0xBF58476D1CE4E5B9)
+        words ^= words >> np.uint64(31)
+    return words

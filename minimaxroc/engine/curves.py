@@ -54,6 +54,12 @@ class Curves:
     last_negatives: Array
     workers: Workers = SERIAL
 
+    @classmethod
+    def of_scored(cls, tally: Tally, lower: Array, workers: Workers) -> "Curves":
+        """Without the rows that have no score."""
+        nothing = np.zeros_like(tally.positives.scored)
+        return cls(tally, lower, nothing, nothing, workers)
+
     def __len__(self) -> int:
         return len(self.tally)
 

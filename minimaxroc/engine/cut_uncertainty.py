@@ -21,11 +21,11 @@ from minimaxroc.results import Array
 def rate_intervals(
     chosen: Cuts, sizes: tuple[Array, Array], prevalence: Fraction | None, confidence: float
 ) -> dict[str, tuple[Array, Array]]:
-    """`sizes` are the classes' effective sizes, which differ from their totals only by weights."""
+    """`sizes` are the classes' effective sizes, less than their totals by weights or subjects."""
     table, (positives, negatives) = Confusion(chosen), sizes
-    tp, fp = chosen.tp, chosen.fp
-    if chosen.weighted:
-        tp, fp = table.se * positives, (1 - table.sp) * negatives
+    is_scaled = chosen.weighted | (positives != chosen.positives) | (negatives != chosen.negatives)
+    tp = np.where(is_scaled, table.se * positives, chosen.tp)
+    fp = np.where(is_scaled, (1 - table.sp) * negatives, chosen.fp)
     fn, tn = positives - tp, negatives - fp
     intervals = {
         "sensitivity": clopper_pearson(tp, fn, confidence),
@@ -35,15 +35,15 @@ def rate_intervals(
         "lr_positive": rate_ratio_interval(tp, positives, fp, negatives, confidence),
         "lr_negative": rate_ratio_interval(fn, positives, tn, negatives, confidence),
     }
-    if prevalence is not None or chosen.weighted:
+    if (by_bayes := is_scaled | (prevalence is not None)).any():
         # The rows no longer show the prevalence, so predictive values follow from Bayes' rule.
         mix = Confusion(chosen, prevalence)
         odds = ratio(mix.positives, mix.negatives)
         with np.errstate(invalid="ignore"):
             low, high = (ratio(1, 1 + ratio(1, odds * lr)) for lr in intervals["lr_positive"])
-            intervals["ppv"] = low, high
+            intervals["ppv"] = tuple(np.where(by_bayes, [low, high], intervals["ppv"]))
             high, low = (ratio(1, 1 + odds * lr) for lr in intervals["lr_negative"])
-            intervals["npv"] = low, high
+            intervals["npv"] = tuple(np.where(by_bayes, [low, high], intervals["npv"]))
     return intervals
 
 
@@ -51,7 +51,9 @@ def cut_replicates(
     sample: Sample, rule: Rule, replicates: int, random_key: RandomKey, workers: Workers
 ) -> Array:
     """Two rows: each replicate's chosen key, and the key of its next cut."""
-    if rule.choosers == (Best(CRITERIA["minimax"]),) and not sample.curve.weighted:
+    if rule.choosers == (Best(CRITERIA["minimax"]),) and not (
+        sample.curve.weighted or sample.subjects
+    ):
         return np.stack(minimax_replicates(sample.curve, replicates, random_key.generator()))
 
     def keys(amounts: list[Array]) -> Array:
@@ -59,7 +61,7 @@ def cut_replicates(
         chosen = rule.choose(curves)
         return np.stack([chosen.key, following(chosen).choose(curves).key])
 
-    return np.concatenate(bootstrap(sample.units, keys, replicates, random_key, workers), axis=1)
+    return np.concatenate(bootstrap(sample, keys, replicates, random_key, workers), axis=1)
 
 
 def _percentile_keys(replicates: Array, confidence: float) -> tuple[float, float]:
@@ -79,7 +81,7 @@ def _rival_keys(sample: Sample, best: Best, confidence: float) -> Array:
     curve = sample.curve
     if not len(chosen := best(curve)):
         return np.empty(0)
-    missed, mistaken = (unseen_share(side.effective_rows, confidence) for side in sample.units)
+    missed, mistaken = (unseen_share(size, confidence) for size in sample.sizes)
     worse = (
         replace(chosen, tp=chosen.tp * (1 - missed)),
         replace(chosen, fp=chosen.fp + (chosen.negatives - chosen.fp) * mistaken),
@@ -115,13 +117,11 @@ def cross_validated(
     sample: Sample, rule: Rule, folds: int, random_key: RandomKey, *, at_midpoint: bool
 ) -> tuple[float, float]:
     """Sensitivity and specificity on the rows that each fold's cut was chosen without."""
-    folds = min(folds, *(side.rows for side in sample.units))
+    counts = [side.rows for side in sample.units]
+    folds = min(folds, sum(counts) if sample.subjects else min(counts))
     if folds < 2:
         return math.nan, math.nan
-    sides = (
-        side.folds(random_key.branch(n).generator(), folds) for n, side in enumerate(sample.units)
-    )
-    held_out, totals = zip(*sides), np.zeros(4)
+    held_out, totals = sample.folds(random_key, folds), np.zeros(4)
     while batch := list(islice(held_out, max(1, BATCH_CELLS // len(sample.curve)))):
         held = [(side, np.stack(counts)) for side, counts in zip(sample.units, zip(*batch))]
         training = sample.recount([side.weighed(side.counts - counts) for side, counts in held])

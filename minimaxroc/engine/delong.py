@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from minimaxroc.engine.areas import AUC
-from minimaxroc.engine.arrays import ratio, run_starts
+from minimaxroc.engine.arrays import ratio, run_starts, starts_of
 from minimaxroc.engine.curves import Curves
-from minimaxroc.engine.cuts import Cuts, Steps
-from minimaxroc.engine.inference import normal_quantile, two_sided_p
+from minimaxroc.engine.cuts import Cuts, Steps, accumulate
+from minimaxroc.engine.inference import normal_quantile, quantile, two_sided_p
 from minimaxroc.results import Array
 
 # A difference this small beside its terms is their rounding.
@@ -18,12 +18,17 @@ CANCELLED = 1e-14
 
 @dataclass(frozen=True)
 class Spread:
-    """Sizes are Kish's effective ones, which for unweighted rows are the counts."""
+    """What an AUC's uncertainty rests on.
+
+    Sizes are effective ones, which for independent, unweighted rows are the counts. `freedom` is
+    finite where the variance is from subjects.
+    """
 
     variance: Array
     positives: Array
     negatives: Array
     rank_variance: Array
+    freedom: Array | None = None
 
 
 def placements(cuts: Cuts) -> tuple[Array, Array]:
@@ -31,6 +36,23 @@ def placements(cuts: Cuts) -> tuple[Array, Array]:
     of positives that beat it. Ties count a half."""
     beaten = 1 - ratio(cuts.fp_steps.twice_midway, cuts.spread(2 * cuts.negatives))
     return beaten, ratio(cuts.tp_steps.twice_midway, cuts.spread(2 * cuts.positives))
+
+
+def row_deviations(
+    ordered: Array, positive: Array, counts: Array | None, sizes: Array
+) -> tuple[Array, Array]:
+    """Each curve's AUC, and how far each row's placement is from it.
+
+    The rows are sorted by key within each curve, NaN last.
+    """
+    cuts, curve = accumulate(ordered, positive, counts, sizes), np.arange(len(sizes)).repeat(sizes)
+    advances = np.ones(len(ordered), bool)
+    advances[1:] = (ordered[1:] != ordered[:-1]) & ~np.isnan(ordered[:-1])
+    advances[starts_of(sizes)[sizes > 0]] = True
+    # Each curve also has an opening cut, which no row reaches.
+    cut, auc = np.cumsum(advances) + curve, AUC.of(cuts)
+    of_positive, of_negative = placements(cuts)
+    return auc, np.where(positive, of_positive[cut], of_negative[cut]) - auc[curve]
 
 
 def measure_spread(cuts: Cuts) -> Array:
@@ -108,7 +130,7 @@ def envelope_interval(auc: Array, spread: Spread, confidence: float) -> tuple[Ar
     low, high = newcombe_interval(auc, spread.positives, spread.negatives, confidence)
     usable = (spread.variance > 0) & (auc > 0) & (auc < 1)
     inner = np.where(usable, auc, np.nan)
-    margin = normal_quantile(confidence) * np.sqrt(spread.variance) / (inner * (1 - inner))
+    margin = quantile(confidence, spread.freedom) * np.sqrt(spread.variance) / (inner * (1 - inner))
     odds_factor = np.exp(np.minimum(margin, 700))
     logit_low = inner / (inner + (1 - inner) * odds_factor)
     logit_high = inner / (inner + (1 - inner) / odds_factor)

@@ -6,16 +6,16 @@ import numpy as np
 
 from minimaxroc.engine.arrays import ratio
 from minimaxroc.engine.inference import (
-    normal_quantile,
-    student_quantile,
+    FEW_ERRORS,
+    quantile,
     two_sided_p,
     unseen_share,
 )
 from minimaxroc.results import Array
 
 ROUNDING = 1e-14
-# With fewer misranked rows than this, DeLong's variance is too often far too small.
-FEW_ERRORS = 3
+# In a smaller class, a variance is too unsure for a z test.
+TINY_CLASS = 10
 
 
 class Difference(NamedTuple):
@@ -41,14 +41,30 @@ def judge_difference(
     difference = np.where(same, 0, difference)
     error = np.where(constant, np.nan, np.sqrt(variance))
     statistic = np.where(same, 0, ratio(difference, error))
-    quantile = (
-        normal_quantile(confidence) if freedom is None else student_quantile(confidence, freedom)
-    )
-    margin = np.where(same, 0, quantile * error)
+    margin = np.where(same, 0, quantile(confidence, freedom) * error)
     wider = np.maximum(margin, unseen)
     low = difference - np.where(difference > margin, margin, wider)
     high = difference + np.where(difference < -margin, margin, wider)
     return Difference(difference, low, high, statistic, two_sided_p(statistic, freedom))
+
+
+def held_to_level(
+    plain: Difference, variance: Array, unseen: Array, rows: Array, confidence: float
+) -> Difference:
+    """The test again, where a class of so few `rows` can make the variance look too small.
+
+    A tiny class gets a t test. And p is at least the chance that the class missed a share large
+    enough to explain the difference, given the gap that its `unseen` share makes.
+    """
+    freedom, size = np.where(rows < TINY_CLASS, rows - 1, np.inf), abs(plain.estimate)
+    share = ratio(unseen_share(rows, confidence) * size, unseen)
+    missed = np.where(unseen > 0, (1 - np.clip(share, 0, 1)) ** rows, 0)
+    p_value = np.maximum(plain.p_value, np.fmax(two_sided_p(plain.statistic, freedom), missed))
+    # The interval still excludes zero just when the test does.
+    margin = np.fmax(quantile(confidence, freedom) * np.sqrt(variance), unseen)
+    low = np.where(plain.low > 0, np.minimum(plain.low, plain.estimate - margin), plain.low)
+    high = np.where(plain.high < 0, np.maximum(plain.high, plain.estimate + margin), plain.high)
+    return plain._replace(low=low, high=high, p_value=p_value)
 
 
 def unseen_auc_gap(first: Array, second: Array, rows: Array | float, confidence: float) -> Array:

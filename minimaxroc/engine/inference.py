@@ -9,25 +9,32 @@ from minimaxroc.engine.arrays import ratio
 from minimaxroc.results import Array
 
 SMALL_CLASS = 30
+# With fewer misranked or miscalled rows than this, a variance is too often far too small.
+FEW_ERRORS = 3
 
 
 def normal_quantile(confidence: float) -> float:
     return NormalDist().inv_cdf((1 + confidence) / 2)
 
 
-def student_quantile(confidence: float, freedom: Array) -> Array:
+def quantile(confidence: float, freedom: Array | None = None) -> Array:
+    """Of the normal distribution, or where degrees of freedom are finite, of Student's."""
+    normal = normal_quantile(confidence)
+    if freedom is None or np.isinf(freedom).all():
+        return np.array(normal)
     from scipy.special import stdtrit
 
-    return np.asarray(stdtrit(freedom, (1 + confidence) / 2))
+    return np.where(np.isinf(freedom), normal, stdtrit(freedom, (1 + confidence) / 2))
 
 
 def two_sided_p(statistic: Array, freedom: Array | None = None) -> Array:
-    """From the normal distribution, or with degrees of freedom from Student's."""
-    if freedom is None:
-        return np.fromiter(map(math.erfc, (np.abs(statistic) / math.sqrt(2)).tolist()), np.float64)
+    """From the normal distribution, or where degrees of freedom are finite, from Student's."""
+    normal = np.fromiter(map(math.erfc, (np.abs(statistic) / math.sqrt(2)).tolist()), np.float64)
+    if freedom is None or np.isinf(freedom).all():
+        return normal
     from scipy.special import stdtr
 
-    return np.asarray(2 * stdtr(freedom, -np.abs(statistic)))
+    return np.where(np.isinf(freedom), normal, 2 * stdtr(freedom, -np.abs(statistic)))
 
 
 def benjamini_hochberg(p_values: Array) -> Array:

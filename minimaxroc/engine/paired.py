@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from minimaxroc.engine.areas import AUC
 from minimaxroc.engine.arrays import blocks_of
-from minimaxroc.engine.cuts import Cuts, accumulate
-from minimaxroc.engine.delong import class_variance, placements
-from minimaxroc.engine.resampling import Sample, Units, ranking_of
+from minimaxroc.engine.cuts import accumulate
+from minimaxroc.engine.delong import class_variance, row_deviations
+from minimaxroc.engine.resampling import Sample, Units, ranking_of, subject_sample
+from minimaxroc.engine.subjects import SubjectClasses, Subjects
 from minimaxroc.parallel import Workers
 from minimaxroc.results import Array
 
@@ -24,6 +24,7 @@ class PairedRows:
     keys: Array
     positives: int
     counts: Array | None
+    subjects: Array | None = None
 
     @property
     def sides(self) -> tuple[slice, slice]:
@@ -41,25 +42,41 @@ class PairedRows:
         )
         return positives, negatives
 
-    def _ranked(self, scores: slice) -> tuple[Cuts, Array, Array]:
+    @cached_property
+    def _by_subject(self) -> tuple[Array, SubjectClasses] | None:
+        """The rows' order and their classes, if any subject has several rows."""
+        if self.subjects is None:
+            return None
+        order, subjects = Subjects.sorting(self.subjects, np.zeros_like(self.subjects), 1)
+        if len(subjects.starts) == len(order):
+            return None
+        return order, SubjectClasses(subjects, order < self.positives, self.amounts[order])
+
+    @property
+    def has_subjects(self) -> bool:
+        return self._by_subject is not None
+
+    @property
+    def smaller_class(self) -> float:
+        """Its effective size, in rows or in subjects."""
+        if self._by_subject is None:
+            return min(units.effective_rows for units in self.units)
+        classes = self._by_subject[1]
+        return float(max(classes.sizes.min(), min(classes.counts.min(), 2)))
+
+    def _sorted(self, scores: slice) -> tuple[Array, tuple[Array, Array, Array | None, Array]]:
         keys = self.keys[scores]
         order = keys.argsort(axis=1)
-        ordered, rows = np.take_along_axis(keys, order, axis=1), order.ravel()
+        ordered, rows = np.take_along_axis(keys, order, axis=1).ravel(), order.ravel()
         counts = None if self.counts is None else self.counts[rows]
-        sizes = np.full(len(keys), keys.shape[1])
-        return accumulate(ordered.ravel(), rows < self.positives, counts, sizes), order, ordered
+        return order, (ordered, rows < self.positives, counts, np.full(len(keys), keys.shape[1]))
 
     def _placed(self, scores: slice) -> tuple[Array, Array]:
         """Some scores' AUCs, and how far each row's placement is from them."""
-        cuts, order, ordered = self._ranked(scores)
-        advances = np.ones(ordered.shape, np.int64)
-        advances[:, 1:] = (ordered[:, 1:] != ordered[:, :-1]) & ~np.isnan(ordered[:, :-1])
-        advances[1:, 0] = 2  # Past the next curve's opening cut.
-        cut, auc = np.cumsum(advances).reshape(ordered.shape), AUC.of(cuts)
-        of_positive, of_negative = placements(cuts)
-        ranked = np.where(order < self.positives, of_positive[cut], of_negative[cut]) - auc[:, None]
-        deviations = np.empty(ranked.shape)
-        np.put_along_axis(deviations, order, ranked, axis=1)
+        order, rows = self._sorted(scores)
+        auc, ranked = row_deviations(*rows)
+        deviations = np.empty(order.shape)
+        np.put_along_axis(deviations, order, ranked.reshape(order.shape), axis=1)
         return auc, deviations
 
     def delong(self, first: Array, second: Array, workers: Workers) -> tuple[Array, Array]:
@@ -71,7 +88,7 @@ class PairedRows:
             auc[block], deviations[block] = placed
         amounts = self.amounts
         squares = amounts**2 if amounts.dtype.kind == "f" else amounts
-        if self.counts is not None:
+        if self.counts is not None and not self.has_subjects:
             deviations *= np.sqrt(squares)
         totals = [(amounts[s].sum(dtype=float), squares[s].sum(dtype=float)) for s in self.sides]
 
@@ -79,6 +96,9 @@ class PairedRows:
             gaps = deviations[first[pairs]]
             # A lone row is read in place, as it may be very long.
             gaps -= deviations[second[pairs] if len(gaps) > 1 else second[pairs.start]]
+            if self._by_subject:
+                order, classes = self._by_subject
+                return np.asarray(classes.variance(gaps[:, order])[:, 0])
             variance = np.zeros(len(gaps))
             for side, (total, total_squares) in zip(self.sides, totals):
                 scatter = np.einsum("ij,ij->i", gaps[:, side], gaps[:, side])
@@ -92,7 +112,11 @@ class PairedRows:
         """A sample for each score. They share their units, so one draw serves them all."""
         samples = []
         for score, keys in enumerate(self.keys):
-            curve = self._ranked(slice(score, score + 1))[0]
+            curve = accumulate(*self._sorted(slice(score, score + 1))[1])
+            if self._by_subject:
+                order, classes = self._by_subject
+                samples.append(subject_sample(curve, keys[order], classes))
+                continue
             above, below = (ranking_of(keys[side], curve) for side in self.sides)
             samples.append(Sample(curve, self.units, (above, below)))
         return samples

@@ -10,6 +10,7 @@ import numpy as np
 from minimaxroc.engine.curves import Curves
 from minimaxroc.engine.cuts import Cuts, repeated
 from minimaxroc.engine.inference import unseen_share
+from minimaxroc.engine.subjects import SubjectClasses
 from minimaxroc.errors import DataError
 from minimaxroc.parallel import Workers
 from minimaxroc.results import Array
@@ -94,14 +95,19 @@ class Units:
 
 @dataclass(frozen=True)
 class Ranking:
-    """Where a class's units fall on a curve: in `order`, each cut calls the first `reached`."""
+    """Where a class's units fall on a curve: in `order`, each cut calls the first `reached`.
+
+    Where the units are subjects, `order` has the subject of each row, and `amounts` its amount.
+    """
 
     reached: Array
     order: Array | None = None
+    amounts: Array | None = None
 
     def running(self, amounts: Array) -> Array:
         ordered = amounts if self.order is None else amounts.take(self.order, axis=1)
-        sums = np.empty((len(amounts), amounts.shape[1] + 1), amounts.dtype)
+        ordered = ordered if self.amounts is None else ordered * self.amounts
+        sums = np.empty((len(ordered), ordered.shape[1] + 1), ordered.dtype)
         sums[:, 0] = 0
         np.cumsum(ordered, axis=1, out=sums[:, 1:])
         return sums.take(self.reached, axis=1)
@@ -109,11 +115,32 @@ class Ranking:
 
 @dataclass(frozen=True)
 class Sample:
-    """A curve and its rows; in each pair the positives come first."""
+    """A curve and its rows; in each pair the positives come first.
+
+    `units` are the strata that are drawn apart: the two classes; or, with each class's effective
+    number of `subjects`, those subjects that have only positives, both classes and only negatives.
+    """
 
     curve: Cuts
-    units: tuple[Units, Units]
+    units: tuple[Units, ...]
     rankings: tuple[Ranking, Ranking]
+    subjects: tuple[float, float] | None = None
+
+    @property
+    def sizes(self) -> tuple[float, float]:
+        return self.subjects or (self.units[0].effective_rows, self.units[1].effective_rows)
+
+    def folds(self, random_key: RandomKey, count: int) -> Iterator[tuple[Array, ...]]:
+        """For each fold, how much of each unit of each stratum it holds."""
+        strata, dealt = [], 0
+        for number, units in enumerate(self.units):
+            folds = units.folds(random_key.branch(number).generator(), count)
+            if self.subjects:
+                # Dealing goes on where the last stratum stopped, to spread a class over folds.
+                folds = iter(np.roll(list(folds), dealt, axis=0))
+                dealt += units.rows
+            strata.append(folds)
+        return zip(*strata)
 
     @classmethod
     def of_tally(cls, curves: Curves, segment: int) -> "Sample":
@@ -141,6 +168,7 @@ class Sample:
         return cls(curve, (units[0], units[1]), (rankings[0], rankings[1]))
 
     def recount(self, amounts: Sequence[Array]) -> Cuts:
+        amounts = [np.hstack(amounts)] * 2 if self.subjects else amounts
         tp, fp = (ranking.running(drawn) for ranking, drawn in zip(self.rankings, amounts))
         return repeated(self.curve, tp, fp)
 
@@ -150,8 +178,8 @@ class Sample:
         key = np.concatenate([[-np.inf], self.curve.key, [np.nan]])
         steps, seen = np.arange(len(key)), (self.curve.tp, self.curve.fp)
         tp, fp = sides = [np.tile(np.pad(counts * 1.0, 1, "edge"), (5, 1)) for counts in seen]
-        for counts, units, rows in zip(sides, self.units, [(1, 2), (3, 4)]):
-            total, share = counts[0, -1], unseen_share(units.effective_rows, confidence)
+        for counts, size, rows in zip(sides, self.sizes, [(1, 2), (3, 4)]):
+            total, share = counts[0, -1], unseen_share(size, confidence)
             for row, arrived in zip(rows, [steps > 0, steps == steps[-1]]):
                 counts[row] += share * (total * arrived - counts[row])
         return repeated(replace(self.curve, key=key), tp, fp)
@@ -161,8 +189,8 @@ class Sample:
         flat = self.curve.tp_gain == 0
         needed = np.ones(len(flat), bool)
         needed[1:-1] = ~(flat[1:-1] & flat[2:])
-        a, b = (Ranking(ranking.reached[needed], ranking.order) for ranking in self.rankings)
-        return Sample(self.curve.where(needed), self.units, (a, b))
+        a, b = (replace(ranking, reached=ranking.reached[needed]) for ranking in self.rankings)
+        return replace(self, curve=self.curve.where(needed), rankings=(a, b))
 
 
 def _counted_units(running: Array) -> tuple[Units, Ranking]:
@@ -180,15 +208,38 @@ def ranking_of(keys: Array, curve: Cuts) -> Ranking:
     return Ranking(reached, order)
 
 
+def subject_sample(curve: Cuts, keys: Array, classes: SubjectClasses) -> Sample:
+    """For the rows of one score in one group."""
+    subjects, (positives, negatives) = classes.subjects, classes.held
+    kinds = np.where(classes.copies > 0, (negatives > 0) * 1 + (positives == 0), 3)
+    places = np.argsort(np.argsort(kinds, kind="stable"))
+    copies = classes.copies.astype(np.int64)
+    strata = tuple(Units(copies[kinds == kind]) for kind in range(3) if (kinds == kind).any())
+    owners = np.arange(len(kinds)).repeat(np.diff(subjects.starts, append=len(keys)))
+    amounts = np.where(subjects.unlisted[owners], 1, classes.amounts)
+
+    def ranking(members: Array) -> Ranking:
+        rows = np.flatnonzero(members & (classes.amounts > 0))
+        found = ranking_of(keys[rows], curve)
+        rows = rows[found.order]
+        return Ranking(found.reached, places[owners[rows]], amounts[rows])
+
+    sizes = classes.sizes[0].item(), classes.sizes[1].item()
+    return Sample(curve, strata, (ranking(classes.positive), ranking(~classes.positive)), sizes)
+
+
 def bootstrap(
-    units: tuple[Units, Units],
+    sample: Sample,
     statistic: Callable[[list[Array]], Outcome],
     replicates: int,
     random_key: RandomKey,
     workers: Workers,
 ) -> list[Outcome]:
-    """The statistic of each batch of stratified replicates, given each class's drawn amounts."""
-    size = max(1, BATCH_CELLS // sum(min(side.rows, 16 * len(side.counts)) for side in units))
+    """The statistic of each batch of stratified replicates, given each stratum's drawn amounts."""
+    units = sample.units
+    cells = sum(min(side.rows, 16 * len(side.counts)) for side in units)
+    cells += sum(len(side.amounts) for side in sample.rankings if side.amounts is not None)
+    size = max(1, BATCH_CELLS // cells)
     # Several batches to a task, so that a long curve doesn't pay for a generator each replicate.
     task = size * 8
 

@@ -8,6 +8,7 @@ from minimaxroc import saved
 from minimaxroc.errors import DataError, UsageError
 from minimaxroc.feedback import listed, notify
 from minimaxroc.gas.design import Scaling
+from minimaxroc.gas.fingerprint import row_hash
 from minimaxroc.gas.kernels import Kernel, KernelPredictor
 from minimaxroc.gas.model import LinearPredictor, Predictor
 from minimaxroc.options.gas import KERNELS
@@ -63,9 +64,10 @@ class Scorer:
             (t.median, t.centre, t.scale, *(t.limits or (-np.inf, np.inf))) for t in model.terms
         ]
         self._scaling = Scaling(*np.array(terms).T)
+        self.row_hash = 0
         self._totals = np.zeros((5, len(terms)))
 
-    def score(self, features: Mapping[str, Array]) -> Array:
+    def score(self, features: Mapping[str, Array], positive: Array) -> Array:
         """From each feature's numbers, or its places among its levels."""
 
         def column(term: saved.Term) -> Array:
@@ -76,6 +78,7 @@ class Scorer:
             return np.where(np.isnan(values), np.nan, values == place)
 
         values, scaling = np.array([column(term) for term in self.model.terms]), self._scaling
+        self.row_hash = (self.row_hash + row_hash(values, positive)) % 2**63
         gaps = np.isnan(values)
         beyond = (values < scaling.low[:, None]) | (values > scaling.high[:, None])
         with np.errstate(all="ignore"):

@@ -85,14 +85,17 @@ class AucOptions(AreaOptions, StreamOptions):
         None, "The AUC's interval: by default envelope, or any --bootstrap's. delong agrees with "
         "pROC.", UNCERTAINTY, choices=("envelope", "delong"))
     bootstrap: int = bootstrap_option("An interval for every area, from N replicates.")
-    sort: bool = option(False, "Put the highest AUC first.", RANKING)
+    sort: bool = option(
+        False, "Put the best AUC first. With no --by, --direction or --lower, that is the one "
+        "furthest from 0.5.", RANKING)
     top: int | None = option(
-        None, "Keep the N rows with the highest AUC.", RANKING, "N",
+        None, "Keep the N best rows, as --sort ranks them.", RANKING, "N",
         parse=parsers.whole(1, MAX_TOTAL))
     min_class: int = option(
         0, "With --by, drop the groups that have fewer than N of either class.", RANKING, "N",
         parse=parsers.whole(0, MAX_TOTAL))
-    mean: bool = option(False, "With --by, add each score's mean over the groups.", RANKING)
+    mean: bool = option(
+        False, "With --by, add each score's mean over such groups.", RANKING)
     # fmt: on
 
     def check(self) -> None:

@@ -125,8 +125,6 @@ class GasOptions(SearchOptions, InputOptions):
         parse=parsers.whole(0, 1000))
     repeats: int = option(
         1, "How many times the folds are drawn.", VALIDATION, "N", parse=parsers.whole(1, 1000))
-    fold_by: str | None = option(
-        None, "Rows that share this column (a patient) stay in one fold.", VALIDATION, "COL")
     permutations: int = option(
         0, "Add a p-value for cv_auc, from N shuffles of the labels.", VALIDATION, "N",
         parse=parsers.whole(0, 100_000))
@@ -159,8 +157,6 @@ class GasOptions(SearchOptions, InputOptions):
         if self.cv == 1:
             raise UsageError("--cv needs at least 2 folds, or 0 for none.")
         self.only_with(self.cv, "folds, not --cv 0", "repeats", "permutations", "held_out")
-        has_inner_folds = self.stable or self.max_features == "auto" or self.judged_by == "cv-auc"
-        self.only_with(self.cv or has_inner_folds, "folds, not --cv 0", "fold_by")
         spreads = self.cv or self.stable or self.max_features == "auto"
         self.only_with(spreads, "folds or subsamples to share out", "scheduler")
         if self.save and (not isinstance(self.model, str) or callable(self.kernel)):

@@ -140,6 +140,11 @@ class InputOptions(TableOptions):
         (), "Keep the most positive row of each query, gene or scan; repeatable.", ROWS, "COL")
     weight: str | None = option(None, "A column of sampling weights.", ROWS, "COL")
     count: str | None = option(None, "A column of how many times each row occurs.", ROWS, "COL")
+    subject: str | None = option(
+        None, "Rows that share this column (a patient) are not independent. By default a column "
+        "named subject, patient, donor or participant, else the key of a join.", ROWS, "COL",
+        aliases=("--fold-by",))
+    independent: bool = option(False, "Take every row as independent, with no subject.", ROWS)
     missing: str = option(
         "drop", "A labelled row with no score is left out, ranked last or refused.", ROWS,
         choices=("drop", "worst", "error"))
@@ -160,6 +165,7 @@ class InputOptions(TableOptions):
         super().check()
         self.at_most_one("score", "all")
         self.at_most_one("weight", "count")
+        self.at_most_one("subject", "independent")
         self.at_most_one("negative", "rest_negative")
         self.at_most_one("negative_ids", "rest_negative")
         self._check_truth()

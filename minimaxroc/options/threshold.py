@@ -147,6 +147,10 @@ class ThresholdOptions(StreamOptions):
     def has_intervals(self) -> bool:
         return self.intervals
 
+    @property
+    def needs_subjects(self) -> bool:
+        return bool(self.has_intervals or self.bootstrap or self.cv)
+
     def implied(self) -> dict[str, Any]:
         rules = [cut.rule for cut in self.at if cut.rule]
         return {"direction": "lower" if rules[0].startswith("<") else "higher"} if rules else {}
@@ -170,6 +174,8 @@ class ThresholdOptions(StreamOptions):
         sides = {cut.rule[0] == "<" for cut in self.at if cut.rule}
         if sides and self.direction == "auto":
             raise UsageError("A rule in --at sets the direction; drop --direction auto.")
+        if sides == {True} and not self.direction and not all(cut.rule for cut in self.at):
+            raise UsageError("One --at has < and another no rule. Give each its own rule.")
         if self.direction:
             sides.add(self.direction == "lower")
         if len(sides) > 1 or (self.lower and any(cut.rule for cut in self.at)):

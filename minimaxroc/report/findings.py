@@ -101,6 +101,8 @@ class Findings:
     left_out: tuple[str, ...]
     options: ThresholdOptions
     saved: Saved | None
+    by_subject: bool
+    is_training: bool
     command: str
 
     @property

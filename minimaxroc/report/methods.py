@@ -23,6 +23,8 @@ REFERENCES = {
     "Newcombe 2006": "Newcombe RG (2006). Confidence intervals for an effect size measure based "
     "on the Mann-Whitney statistic. Part 2: asymptotic methods and evaluation. "
     "Stat Med 25:559-573.",
+    "Obuchowski 1997": "Obuchowski NA (1997). Nonparametric analysis of clustered ROC curve data. "
+    "Biometrics 53:567-578.",
     "Sanchez 2016": "Sanchez IE (2016). Optimal threshold estimation for binary classifiers using "
     "game theory. F1000Research 5:2762.",
     "Zhang et al. 2013": "Zhang Y, Zhong L, Xu B, et al. (2013). SpermatogenesisOnline 1.0: a "
@@ -55,6 +57,13 @@ def _scores(findings: Findings) -> Iterator[str]:
         yield f"Thresholds are on the scale of the transformed score, as in {example}."
     if options.direction == "auto":
         yield "Each score's direction was taken from the data, so that its AUC is at least 0.5."
+    if findings.is_training:
+        yield "The model was fitted to these cases, so these are training figures."
+    if findings.by_subject:
+        yield (
+            "Some subjects gave several cases, so intervals, tests and resamples were of whole "
+            "subjects, with the AUC's variance for clustered data (Obuchowski 1997)."
+        )
     if options.weight:
         yield "Cases carried sampling weights, and intervals use Kish's effective sample sizes."
     if findings.areas["missing"].to_numpy().any():
@@ -92,7 +101,7 @@ def _uncertainty(findings: Findings) -> Iterator[str]:
         )
     if options.cv:
         yield f"The choice was repeated within stratified {options.cv}-fold cross-validation."
-    if not options.weight:
+    if findings.thresholds["guaranteed_accuracy"].null_count < len(findings.thresholds):
         shared = " and over all the curves examined" * (findings.total > 1)
         yield (
             f"Guaranteed accuracy is a {level} lower confidence bound, simultaneous over all "

@@ -1,11 +1,10 @@
 """The findings in words, for a reader who has five minutes and has not read the paper."""
 
-import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from minimaxroc.feedback import counted, listed, reasons_listed
+from minimaxroc.feedback import counted, listed, reasons_listed, split_notes
 from minimaxroc.options.parsers import Range
 from minimaxroc.report import numerals
 from minimaxroc.report.findings import Curve, Entry, Findings, Row
@@ -164,7 +163,13 @@ def _guarantee(point: Row, level: str, *, modelled: bool) -> str:
     here += " would be right on these data"
     floor = point["guaranteed_accuracy"]
     if floor is None:
-        return f"{here}. With weighted rows, nothing is guaranteed for new cases."
+        reasons = split_notes(point["note"])
+        why = "As the model was fitted to them"
+        if any("subjects" in reason for reason in reasons):
+            why = "With several rows for a subject"
+        elif any("weighted" in reason for reason in reasons):
+            why = "With weighted rows"
+        return f"{here}. {why}, nothing is guaranteed for new cases."
     if floor == 0:
         return f"{here}, which is too little evidence to guarantee anything for new cases."
     proviso = ", unless the model was fitted to these very cases" * modelled
@@ -232,7 +237,8 @@ def validation(findings: Findings) -> str:
             text += f" and {decimal(last['cv_auc'])} on those held out"
         text += "."
     if findings.total == 1:
-        text += f" On this table it is {decimal(findings.curves[0].auc)}."
+        where = "this table, which it was fitted to," if findings.is_training else "this table"
+        text += f" On {where} it is {decimal(findings.curves[0].auc)}."
     return text
 
 
@@ -241,7 +247,7 @@ def notes(entries: Sequence[Entry], total: int) -> list[str]:
     owners: dict[str, dict[str, None]] = {}
     for entry in entries:
         for row in entry.area, *entry.points:
-            for note in filter(None, re.split("; (?!see )", row["note"] or "")):
+            for note in split_notes(row["note"]):
                 owners.setdefault(note, {})[entry.name] = None
     return [
         note[0].upper() + note[1:] + f" ({listed(list(names), 6)})" * (len(names) < total) + "."

@@ -6,10 +6,11 @@ from minimaxroc.tables.core.memory import check_fits
 from minimaxroc.tables.core.packed import column_names, unpacked
 from minimaxroc.tables.core.spill import SpillFile
 from minimaxroc.tables.formats.opening import STANDARD_INPUT
-from minimaxroc.tables.load.column_plan import GROUP, SAMPLE
+from minimaxroc.tables.load.column_plan import GROUP, SAMPLE, SUBJECT
+from minimaxroc.tables.load.keeping import RowKeeper
 from minimaxroc.tables.load.reader import NoRows, stream_rows
 from minimaxroc.tables.load.row_stream import Rows, RowStream
-from minimaxroc.tables.load.rows import by_group, load_rows
+from minimaxroc.tables.load.rows import best_rows, by_group, collect, load_rows
 from minimaxroc.tables.load.summary import ReadSummary, limit_for
 from minimaxroc.tables.spec import (
     ColumnRequest,

@@ -1,7 +1,7 @@
 """What to read and write, as frozen values. A field has the name of the option that sets it."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from minimaxroc.results import Transforms
@@ -16,6 +16,8 @@ class FormatSpec:
     feature_id: str | None = None
     sep: str | None = None
     decimal: str | None = None
+    # That of a saved file, which holds unless the table shows the other.
+    usual_decimal: str | None = None
     header: bool = False
     no_header: bool = False
     row_names: str | None = None
@@ -72,24 +74,27 @@ class RowSpec:
     best_per: tuple[str, ...] = ()
     weight: str | None = None
     count: str | None = None
+    subject: str | None = None
+    independent: bool = False
 
 
 @dataclass(frozen=True)
 class ColumnRequest:
     """What a command wants from the table, beyond what the input options say.
 
-    `keys` are columns to be coded, by role. A covariate may be in either table, and numeric or
+    A covariate may be in either table, and numeric or
     not; `numbers` and `categories` are covariates whose kind is known. `tallied` is the score to
-    take from a tally. A `shard` is part of a table, and may lack a class.
+    take from a tally. `subjects` are for an interval, test or fold. A `shard` is part of a
+    table, and may lack a class.
     """
 
-    keys: Mapping[str, Sequence[str]] = field(default_factory=dict)
     covariates: Sequence[str] = ()
     numbers: Sequence[str] = ()
     categories: Sequence[str] = ()
     default_scores: Literal["one", "all", "none"] = "one"
     tallied: Sequence[str] = ()
     sample_ids: bool = False
+    subjects: bool = False
     truth: bool = True
     shard: bool = False
     verbatim: bool = False

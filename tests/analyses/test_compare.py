@@ -37,7 +37,7 @@ def paired_rows(case):
 
 
 def test_paired(case):
-    found = case.run(compare).to_dict("records")
+    found = case.run(compare, ci="delong").to_dict("records")
     for record, (first, second) in zip(found, paired_rows(case), strict=True):
         sides = reference.classes(first)
         assert [record["positives"], record["negatives"]] == close([*map(reference.total, sides)])
@@ -55,7 +55,7 @@ def test_between_groups(case):
         with pytest.raises(DataError, match="no two groups"):
             case.run(compare, by=(), between="group")
         return
-    found = case.run(compare, by=(), between="group").to_dict("records")
+    found = case.run(compare, by=(), between="group", ci="delong").to_dict("records")
     for record, (score, parts) in zip(found, pairs, strict=True):
         samples = [case.rows(part, score) for part in parts]
         sides = [reference.classes(rows) for rows in samples]
@@ -103,6 +103,7 @@ def test_the_interval_holds_delongs_and_agrees_with_the_test(case, design):
     plain = case.run(compare, **design, ci="delong").dropna(subset="p_value")
     assert (found["difference_low"] <= plain["difference_low"]).all()
     assert (found["difference_high"] >= plain["difference_high"]).all()
+    assert (found["p_value"] >= plain["p_value"]).all()
     excludes_zero = found["difference_low"] * found["difference_high"] > 0
     assert (excludes_zero == (found["p_value"] < 0.05)).all()
 

@@ -76,7 +76,11 @@ def test_cuts_that_doubles_cannot_tell_apart():
 
 def test_equal_scores_say_so():
     (row,) = threshold(score=[2.0] * 4, label=[0, 1, 0, 1]).to_dict("records")
-    assert (row["auc"], row["minimax_accuracy"], row["note"]) == (0.5, 0.5, "all scores are equal")
+    assert (row["auc"], row["minimax_accuracy"], row["note"]) == (
+        0.5,
+        0.5,
+        "all scores are equal; a class has under 5 rows",
+    )
 
 
 @pytest.mark.parametrize(

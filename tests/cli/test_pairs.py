@@ -21,7 +21,8 @@ VALUES = {
     "save": "out.json", "points": "5", "partial_fpr": "0:0.3", "partial_tpr": "0.5:1",
     "metric": "roc50", "between": "site", "ci": "delong", "reference": "b",
     "max_features": "1", "ridge": "9", "objective": "aic", "keep": "w", "repeats": "2",
-    "fold_by": "gene", "permutations": "2", "held_out": "out.tsv", "trace": "out.csv",
+    "subject": "gene", "id_pattern": "(.*)", "feature_id": "gene",
+    "permutations": "2", "held_out": "out.tsv", "trace": "out.csv",
     "model": "svm", "stable": "3",
 }  # fmt: skip
 FLAGS = {"all", "log10", "mixed", "midpoint", "intervals", "hull", "corners", "transpose"}

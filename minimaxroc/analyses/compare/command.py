@@ -7,14 +7,16 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from minimaxroc.analyses.compare.paired import Comparisons, check_pairs, load_pairing
-from minimaxroc.analyses.inputs.study import Study, load_study, noted
+from minimaxroc.analyses.compare.paired import TOO_FEW, Comparisons, check_pairs, load_pairing
+from minimaxroc.analyses.inputs.study import HANDFUL_NOTE, TRAINING_NOTE, Study, load_study, noted
 from minimaxroc.analyses.job import Job
 from minimaxroc.engine.area_bootstrap import area_replicates, unseen_margins
 from minimaxroc.engine.areas import AUC, Area
 from minimaxroc.engine.arrays import ratio
 from minimaxroc.engine.delong import auc_with_spread
 from minimaxroc.engine.differences import (
+    TINY_CLASS,
+    held_to_level,
     judge_difference,
     small_sample,
     unseen_area_gap,
@@ -35,7 +37,7 @@ def compare(job: Job, options: CompareOptions) -> Result:
     if options.between in options.by:
         raise UsageError("--between and --by must name different columns.")
     if options.between:
-        found = _between_groups(load_study(job, options), options, metric.area)
+        found = _between_groups(load_study(job, options, subjects=True), options, metric.area)
     else:
         found = load_pairing(job, options).compare(options, metric.area)
     return Result([comparison_table(found, options, metric)])
@@ -48,10 +50,16 @@ def comparison_table(
     tested = judge_difference(
         found.first - found.second, found.variance, found.freedom, unseen, options.confidence
     )
+    if options.ci != "delong":
+        tested = held_to_level(
+            tested, found.variance, found.closing, found.rows, options.confidence
+        )
     defined, untested = ~np.isnan(tested.estimate), np.isnan(tested.statistic)
     notes = noted(np.full(len(defined), "", object), ~defined, "a class has no rows")
     too_few = np.isnan(found.variance)
-    notes = noted(notes, defined & too_few, "too few rows for a test")
+    notes = noted(notes, defined & too_few, found.why_untested)
+    notes = noted(notes, defined & ~too_few & found.handful, HANDFUL_NOTE)
+    notes = noted(notes, np.full(len(notes), found.is_training), TRAINING_NOTE)
     notes = noted(notes, untested & ~too_few, "the difference has no variance, so it has no test")
     design = "unpaired" if options.between else "paired"
     columns: dict[str, Any] = {
@@ -105,7 +113,8 @@ def between_segments(
 ) -> Comparisons:
     """Compares each of the curves `a` with its partner in `b`, as independent samples."""
     curves = study.curves
-    values, spread = auc_with_spread(curves)
+    values, by_row = auc_with_spread(curves)
+    spread = study.spread(values, by_row)[0]
     smaller = np.minimum(spread.positives, spread.negatives)
     rows = np.minimum(smaller[a], smaller[b])
     if options.bootstrap:
@@ -113,11 +122,16 @@ def between_segments(
         variances, margins = _resampled(study, area, options)
         variance, freedom = small_sample(variances[a] + variances[b], rows)
         unseen = unseen_area_gap(values[a] >= values[b], margins[a], margins[b])
+        closing = unseen_area_gap(values[a] < values[b], margins[a], margins[b])
+        closing *= (rows < TINY_CLASS) | (np.minimum(variances[a], variances[b]) == 0)
     else:
         variance = spread.variance[a] + spread.variance[b]
-        shares = ratio(spread.variance**2, spread.positives + spread.negatives - 1)
+        freedom = spread.positives + spread.negatives - 1
+        if spread.freedom is not None:
+            freedom = np.minimum(freedom, spread.freedom)
+        shares = ratio(spread.variance**2, freedom)
         freedom = np.nan_to_num(ratio(variance**2, shares[a] + shares[b]), nan=1)
-        unseen = unseen_auc_gap(values[a], values[b], rows, options.confidence)
+        unseen = closing = unseen_auc_gap(values[a], values[b], rows, options.confidence)
     return Comparisons(
         names=names,
         positives=curves.positives[a] + curves.positives[b],
@@ -128,6 +142,11 @@ def between_segments(
         variance=variance,
         unseen=unseen,
         freedom=freedom,
+        rows=rows,
+        closing=closing,
+        handful=study.handful[a] | study.handful[b],
+        why_untested=np.where(study.repeated[a] | study.repeated[b], study.why_untestable, TOO_FEW),
+        is_training=study.is_training,
     )
 
 
@@ -135,7 +154,7 @@ def _resampled(study: Study, area: Area, options: CompareOptions) -> tuple[Array
     """Each curve's bootstrap variance, and its unseen margins."""
     curves = study.curves
     variances, margins = np.full(len(curves), np.nan), np.full((len(curves), 2), np.nan)
-    segments = np.flatnonzero(curves.defined).tolist()
+    segments = np.flatnonzero(study.testable).tolist()
     with progress("Resampling", len(segments)) as advance:
         for segment in segments:
             sample, random_key = study.sample(segment), study.random_key("bootstrap", segment)

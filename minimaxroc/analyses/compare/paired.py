@@ -6,17 +6,20 @@ from math import comb
 
 import numpy as np
 
-from minimaxroc.analyses.inputs.direction import auto_direction
+from minimaxroc.analyses.inputs.direction import auto_direction, refuse_backwards
 from minimaxroc.analyses.inputs.resolve import resolve
+from minimaxroc.analyses.inputs.study import FEW_SUBJECTS_NOTE, HANDFUL
 from minimaxroc.analyses.job import Job
 from minimaxroc.engine.area_bootstrap import area_replicates, unseen_margins
 from minimaxroc.engine.areas import AUC, Area
 from minimaxroc.engine.arrays import run_starts
 from minimaxroc.engine.counting import TallyBuilder
+from minimaxroc.engine.curves import Curves
 from minimaxroc.engine.cuts import key_signs
-from minimaxroc.engine.differences import small_sample, unseen_area_gap, unseen_auc_gap
+from minimaxroc.engine.differences import TINY_CLASS, small_sample, unseen_area_gap, unseen_auc_gap
 from minimaxroc.engine.paired import PairedRows
 from minimaxroc.engine.resampling import RandomKey
+from minimaxroc.engine.subjects import UNLISTED
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import notify, progress
 from minimaxroc.options.auc import MAX_PAIRS, CompareOptions
@@ -24,6 +27,8 @@ from minimaxroc.parallel import Workers
 from minimaxroc.results import Array
 from minimaxroc.tables import (
     GROUP,
+    SUBJECT,
+    ColumnRequest,
     Columns,
     ReadSummary,
     Rows,
@@ -31,10 +36,16 @@ from minimaxroc.tables import (
     load_rows,
 )
 
+TOO_FEW = "too few rows for a test"
+
 
 @dataclass(frozen=True)
 class Comparisons:
-    """An entry for each pair. With no degrees of freedom, the test is a z test."""
+    """An entry for each pair. With infinite degrees of freedom, the test is a z test.
+
+    `rows` is the effective size of the smallest class. An unseen share of it could move the
+    two areas apart by `unseen`, and, where the variance is in doubt, together by `closing`.
+    """
 
     names: list[tuple[str, list[str]]]
     positives: Array
@@ -43,8 +54,13 @@ class Comparisons:
     first: Array
     second: Array
     variance: Array
-    unseen: Array | float = 0
-    freedom: Array | None = None
+    unseen: Array
+    freedom: Array
+    rows: Array
+    closing: Array
+    handful: Array
+    why_untested: Array
+    is_training: bool = False
 
     @classmethod
     def joined(cls, parts: Sequence["Comparisons"]) -> "Comparisons":
@@ -53,8 +69,11 @@ class Comparisons:
             (column, [name for part in parts for name in part.names[index][1]])
             for index, (column, _) in enumerate(parts[0].names)
         ]
-        numbers = [f.name for f in fields(cls)[1:] if getattr(parts[0], f.name) is not None]
-        return cls(names, *(np.concatenate([getattr(p, n) for p in parts]) for n in numbers))
+        columns = {
+            f.name: np.concatenate([getattr(part, f.name) for part in parts])
+            for f in fields(cls)[1:-1]
+        }
+        return replace(parts[0], names=names, **columns)  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)
@@ -76,7 +95,7 @@ class Pairing:
             for group, rows in enumerate(by_group(self.rows, self.group_order)):
                 name = (values[group] for values in self.groups.values())
                 random_key = RandomKey((options.seed, "compare", *name))
-                sizes, numbers = np.empty((3, len(first))), np.full((5, len(first)), np.nan)
+                sizes, numbers = np.empty((4, len(first))), np.full((8, len(first)), np.nan)
                 for pairs in self._sharing_rows(first, second):
                     a, b = first[pairs], second[pairs]
                     sides, counted = self._rows_of_pair(rows, a[0], b[0])
@@ -87,9 +106,11 @@ class Pairing:
                         )
                 found.append(np.vstack([sizes, numbers]))
                 advance(1)
-        by_pair = np.stack(found, axis=2).reshape(8, -1)
-        positives, negatives = by_pair[:2] if options.weight else by_pair[:2].astype(np.int64)
-        missing, freedom = by_pair[2].astype(np.int64), by_pair[7] if options.bootstrap else None
+        by_pair = np.stack(found, axis=2).reshape(len(found[0]), -1)
+        positives, negatives, missing, fewest = by_pair[:4]
+        a, b, variance, unseen, freedom, closing, size, by_subject = by_pair[4:]
+        if not options.weight:
+            positives, negatives = positives.astype(np.int64), negatives.astype(np.int64)
         if missing.any() and not all(self.ranked_last):
             notify(
                 "each pair is compared on the rows that have both scores; see the missing column."
@@ -99,8 +120,13 @@ class Pairing:
             for name, side in (("score_a", first), ("score_b", second))
         ]
         names += [(column, values * len(first)) for column, values in self.groups.items()]
-        a, b, variance, unseen = by_pair[3:7]
-        return Comparisons(names, positives, negatives, missing, a, b, variance, unseen, freedom)
+        return Comparisons(
+            names, positives, negatives, missing.astype(np.int64), a, b, variance, unseen, freedom,
+            rows=size,
+            closing=closing,
+            handful=fewest < HANDFUL,
+            why_untested=np.where(by_subject == 1, FEW_SUBJECTS_NOTE, TOO_FEW),
+        )  # fmt: skip
 
     def _pairs(self, reference: str | None) -> tuple[Array, Array]:
         count = len(self.scores)
@@ -123,13 +149,15 @@ class Pairing:
         return np.split(order, run_starts(kinds[order])[1:])
 
     def _rows_of_pair(self, rows: Rows, a: int, b: int) -> tuple[list[Array], Array]:
-        """Each class's rows; and the amounts of positives, negatives and missing rows."""
+        """Each class's rows; and the positives, negatives, missing and smaller class's rows."""
         amounts = np.ones(len(rows), np.int64) if rows.counts is None else rows.counts
         gaps = np.isnan(rows.scores[:, a]) | np.isnan(rows.scores[:, b])
         used = ~gaps | np.where(rows.positive, *self.ranked_last)
         sides = [np.flatnonzero(used & rows.positive), np.flatnonzero(used & ~rows.positive)]
         missing = gaps.sum() if amounts.dtype.kind == "f" else amounts[gaps].sum()
-        return sides, np.array([*(amounts[side].sum() for side in sides), missing])
+        totals = [amounts[side].sum() for side in sides]
+        fewest = min(map(len, sides) if amounts.dtype.kind == "f" else totals)
+        return sides, np.array([*totals, missing, fewest])
 
     def _measure(
         self,
@@ -141,16 +169,22 @@ class Pairing:
         area: Area,
         random_key: RandomKey,
     ) -> list[Array]:
-        """For each pair: the two areas, the variance, the unseen gap and the degrees of freedom."""
+        """For each pair: the two areas, the variance, the unseen gap, the degrees of freedom, the
+        closing gap, the smaller class's effective size, and whether subjects repeat."""
         scores, places = np.unique([first, second], return_inverse=True)
         (a, b), kept = places.reshape(2, -1), np.concatenate(sides)
         keys = np.ascontiguousarray(rows.scores[np.ix_(kept, scores)].T)
-        paired = PairedRows(keys, len(sides[0]), None if rows.counts is None else rows.counts[kept])
-        smallest = min(units.effective_rows for units in paired.units)
+        counts = None if rows.counts is None else rows.counts[kept]
+        subjects = rows.keys[SUBJECT][kept] if SUBJECT in rows.keys else None
+        paired = PairedRows(keys, len(sides[0]), counts, subjects)
+        smallest = paired.smaller_class
+        shared = [np.full(len(a), smallest), np.full(len(a), paired.has_subjects)]
         if not options.bootstrap:
             values, variance = paired.delong(a, b, self.workers)
             unseen = unseen_auc_gap(values[a], values[b], smallest, options.confidence)
-            return [values[a], values[b], variance, unseen, np.full(len(a), np.inf)]
+            is_t = paired.has_subjects and options.ci != "delong"
+            freedom = np.full(len(a), max(smallest - 1, 1) if is_t else np.inf)
+            return [values[a], values[b], variance, unseen, freedom, unseen, *shared]
         samples = paired.samples()
         values = np.concatenate([area.of(sample.curve) for sample in samples])
         drawn = area_replicates(samples, [area], options.bootstrap, random_key, self.workers)[:, 0]
@@ -158,7 +192,9 @@ class Pairing:
         variance, freedom = small_sample(variance, smallest)
         margins = np.array([unseen_margins(sample, area, options.confidence) for sample in samples])
         unseen = unseen_area_gap(values[a] >= values[b], margins[a], margins[b])
-        return [values[a], values[b], variance, unseen, freedom]
+        closing = unseen_area_gap(values[a] < values[b], margins[a], margins[b])
+        closing *= smallest < TINY_CLASS
+        return [values[a], values[b], variance, unseen, freedom, closing, *shared]
 
 
 def check_pairs(count: int) -> None:
@@ -170,14 +206,18 @@ def check_pairs(count: int) -> None:
 
 
 def load_pairing(job: Job, options: CompareOptions) -> Pairing:
-    rows, summary = load_rows(resolve(job, options).stream())
-    if summary.spec.scores.direction == "auto":
-        builder = TallyBuilder(len(summary.scores), weighted=bool(options.weight))
-        builder.add(rows.scores, rows.positive, None, rows.counts)
-        summary = replace(
-            summary, lower=auto_direction(builder.finish(), summary.lower, job.workers)
-        )
+    rows, summary = load_rows(resolve(job, options, ColumnRequest(subjects=True)).stream())
+    if options.direction == "auto":
+        summary = replace(summary, lower=auto_direction(_scored(rows, summary, job.workers)))
+    elif options.direction is None and any(summary.spec.ranks_last):
+        refuse_backwards(_scored(rows, summary, job.workers), summary.scores, ~summary.lower)
     return pairing_of(rows, summary, job.workers)
+
+
+def _scored(rows: Rows, summary: ReadSummary, workers: Workers) -> Curves:
+    builder = TallyBuilder(len(summary.scores), weighted=bool(summary.spec.rows.weight))
+    builder.add(rows.scores, rows.positive, None, rows.counts)
+    return Curves.of_scored(builder.finish(), summary.lower, workers)
 
 
 def pairing_of(rows: Rows, summary: ReadSummary, workers: Workers) -> Pairing:
@@ -205,6 +245,8 @@ def _with_unlisted(rows: Rows, summary: ReadSummary) -> Rows:
     if not len(sides):
         return rows
     keys = {}
+    if SUBJECT in rows.keys:
+        keys[SUBJECT] = np.append(rows.keys[SUBJECT], np.full(len(sides), UNLISTED))
     if GROUP in rows.keys:
         keys[GROUP] = np.append(rows.keys[GROUP], summary.groups.segment_order()[groups])
     scores = np.vstack([rows.scores, np.full((len(sides), rows.scores.shape[1]), np.nan)])

@@ -17,6 +17,7 @@ from minimaxroc.parallel import Workers
 from minimaxroc.results import Array
 from minimaxroc.tables import (
     SAMPLE,
+    SUBJECT,
     ColumnRequest,
     Columns,
     ReadSummary,
@@ -26,7 +27,6 @@ from minimaxroc.tables import (
     load_rows,
 )
 
-FOLD = "--fold-by"
 MAX_CATEGORIES = 100
 LARGEST_VALUE = 1e150
 
@@ -45,9 +45,8 @@ class Cohort:
 
 
 def load_cohort(job: Job, options: GasOptions) -> Cohort:
-    keys = {FOLD: [options.fold_by] if options.fold_by else []}
     request = ColumnRequest(
-        keys, options.keep, default_scores="all", sample_ids=bool(options.held_out)
+        options.keep, default_scores="all", sample_ids=bool(options.held_out), subjects=True
     )
     stream = resolve(job, options, request).stream()
     rows, summary = load_rows(stream)
@@ -73,8 +72,7 @@ def load_cohort(job: Job, options: GasOptions) -> Cohort:
         numeric = stream.plan.scores.columns[np.isin(stream.plan.scores.names, summary.scores)]
         places = [_place(name, columns, numeric.tolist(), names) for name in options.keep]
         features, names = _kept_first(features, names, places)
-    units = stream.units(FOLD, rows) if options.fold_by else None
-    samples = Samples.of(rows.positive, units)
+    samples = Samples.of(rows.positive, rows.keys.get(SUBJECT))
     ids = stream.names(SAMPLE, rows) if SAMPLE in rows.keys else list(map(str, usable + 1))
     return Cohort(names, levels, features, samples, summary, ids, columns)
 
@@ -142,10 +140,10 @@ def _check_values(features: Features, names: list[str], options: GasOptions) -> 
 
     low, high = np.fmin.reduce(features.values, axis=1), np.fmax.reduce(features.values, axis=1)
     if infinite := named((low < -LARGEST_VALUE) | (high > LARGEST_VALUE)):
-        cause = " The --log10 of 0 is infinite." if options.log10 else ""
+        cause = " The --log10 of 0 is infinite: add a pseudocount first, or leave them out with -x."
+        cause = cause if options.log10 else " Leave them out with -x."
         raise DataError(
-            f"a model cannot use infinite or huge values, as in {listed(infinite)}.{cause} "
-            "Leave them out with -x or --na."
+            f"a model cannot use infinite or huge values, as in {listed(infinite)}.{cause}"
         )
     if not (low < high).any():
         raise DataError("every feature is constant or empty.")

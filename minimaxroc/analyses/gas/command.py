@@ -13,6 +13,7 @@ from minimaxroc.engine.resampling import RandomKey
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import counted, notify, progress
 from minimaxroc.gas.model import LinearPredictor
+from minimaxroc.gas.objectives import auc_of
 from minimaxroc.gas.problem import LocalPool, Pool, Problem, fitting
 from minimaxroc.gas.selection import Selection, select
 from minimaxroc.gas.validation import Validation, ValidationPlan, validate
@@ -51,6 +52,7 @@ def gas_select(job: Job, options: GasOptions) -> Result:
     )
     selection, validation = _search(pool, problem, cohort, plan, RandomKey((options.seed,)))
     table = _table(cohort, selection, validation)
+    _warn_of_leaks(cohort, selection)
     _sum_up(selection, validation, options)
     return Result([table], files(cohort, problem, selection, validation, table, options))
 
@@ -75,7 +77,7 @@ def _search(
 
 def _plan(cohort: Cohort, options: GasOptions) -> ValidationPlan:
     folds = min(options.cv, cohort.samples.most_folds())
-    unit = f'values of "{options.fold_by}"' if options.fold_by else "samples"
+    unit = "subjects" if cohort.summary.repeats else "samples"
     if options.cv and folds < 2:
         raise DataError(
             f"cross-validation needs 2 {unit} in each class, and one has 1. "
@@ -122,6 +124,17 @@ def _coefficients(cohort: Cohort, selection: Selection) -> dict[int, float]:
     by_column = dict(zip(node.columns, (predictor.coefficients / scale[node.columns]).tolist()))
     columns = {feature: cohort.features.columns_of([feature]) for feature in node.features}
     return {feature: by_column[own[0]] for feature, own in columns.items() if len(own) == 1}
+
+
+def _warn_of_leaks(cohort: Cohort, selection: Selection) -> None:
+    design = selection.ranker.design
+    for feature in selection.outcome.path[-1].features:
+        columns = design.scaled(cohort.features.columns_of([feature]))
+        if np.isin(auc_of(columns, design.positive), (0, 1)).any():
+            notify(
+                f'warning: "{cohort.names[feature]}" alone parts the classes perfectly. It may '
+                "define the outcome, or follow from it; if so, leave it out with -x."
+            )
 
 
 def _sum_up(selection: Selection, validation: Validation | None, options: GasOptions) -> None:

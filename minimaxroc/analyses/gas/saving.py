@@ -6,6 +6,7 @@ import pyarrow as pa
 from minimaxroc import saved
 from minimaxroc.analyses.gas.cohort import Cohort
 from minimaxroc.errors import DataError
+from minimaxroc.gas.fingerprint import row_hash
 from minimaxroc.gas.models import kind_of
 from minimaxroc.gas.problem import Problem
 from minimaxroc.gas.scoring import saved_predictor
@@ -31,11 +32,18 @@ def saved_model(cohort: Cohort, selection: Selection, table: pa.Table, method: s
     scalings = np.transpose(panel.scaling).tolist()
     terms = [_term(cohort, column, scaling) for column, scaling in zip(panel.columns, scalings)]
     categories = [term.feature for term in terms if term.level is not None]
+    values, positive = cohort.features.values[panel.columns], cohort.samples.labels
+    called, format = panel.scores(values) >= panel.threshold, cohort.summary.spec.format
+    tn, fp, fn, tp = np.bincount(2 * positive + called, minlength=4).tolist()
     model = saved.SavedModel(
         rule=">=",
         threshold=saved.stored_threshold(panel.threshold),
         classes=cohort.summary.classes,
         transforms=cohort.summary.transforms,
+        na=list(format.na),
+        decimal=format.decimal,
+        at_cut=saved.AtCut.of(tp, fp, fn, tn),
+        row_hash=row_hash(values, positive),
         terms=terms,
         levels={name: cohort.levels[name] for name in categories},
         model=saved_predictor(panel.predictor),

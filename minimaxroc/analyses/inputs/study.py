@@ -8,24 +8,33 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from minimaxroc.analyses.inputs.direction import auto_direction
+from minimaxroc.analyses.inputs.direction import auto_direction, refuse_backwards
 from minimaxroc.analyses.inputs.resolve import Input, resolve
+from minimaxroc.analyses.inputs.subjects import SubjectRows
 from minimaxroc.analyses.job import Job
 from minimaxroc.engine.counting import pool_groups
 from minimaxroc.engine.curves import Curves
+from minimaxroc.engine.delong import Spread, mann_whitney_p
+from minimaxroc.engine.rank_test import exact_p, needs_exact
 from minimaxroc.engine.resampling import RandomKey, Sample
 from minimaxroc.engine.segments import Segments
 from minimaxroc.errors import DataError
-from minimaxroc.feedback import counted, listed, notify
+from minimaxroc.feedback import counted, notify, reasons_listed
 from minimaxroc.options.inputs import InputOptions
 from minimaxroc.results import Array, result_table, unused_name
-from minimaxroc.tables import ReadSummary, RowStream
+from minimaxroc.tables import SUBJECT, ColumnRequest, ReadSummary, RowKeeper, RowStream
 
 if TYPE_CHECKING:
     from minimaxroc.saved import Saved
 
 # What resampling holds for each cut of a curve.
 BYTES_A_CUT = 128
+# What a variance by subject holds for each row, beside its scores.
+BYTES_A_ROW = 48
+HANDFUL = 5
+HANDFUL_NOTE = f"a class has under {HANDFUL} rows"
+FEW_SUBJECTS_NOTE = "a class has under 2 subjects"
+TRAINING_NOTE = "training figures: the model was fitted to these rows"
 
 
 @dataclass(frozen=True)
@@ -38,6 +47,7 @@ class Study:
     missing: Array
     seed: int
     left_out: tuple[str, ...] = ()
+    subjects: SubjectRows | None = None
 
     @property
     def scores(self) -> list[str]:
@@ -75,6 +85,49 @@ class Study:
             naming[unused_name(column, {*naming, *columns})] = values.take(group)
         return result_table(naming | dict(columns))
 
+    @cached_property
+    def _subject_counts(self) -> tuple[Array, Array]:
+        if self.subjects is not None:
+            return self.subjects.counts(self.curves)
+        # Tallies only say that one repeated.
+        repeats = self.source.spec.request.subjects and self.summary.repeats == "within"
+        return np.full(len(self.curves), repeats), np.zeros(len(self.curves))
+
+    @property
+    def repeated(self) -> Array:
+        """Marks the curves in which a subject has several rows."""
+        return self._subject_counts[0]
+
+    @cached_property
+    def testable(self) -> Array:
+        """Marks the curves that can have an interval, a test or folds."""
+        return np.asarray(self.curves.defined & (~self.repeated | (self._subject_counts[1] > 1)))
+
+    @cached_property
+    def handful(self) -> Array:
+        return np.asarray(self.curves.defined & (np.minimum(*self.curves.row_counts()) < HANDFUL))
+
+    @property
+    def is_training(self) -> bool:
+        """Whether a saved model was fitted to these very rows."""
+        fitted = getattr(self.saved, "row_hash", None)
+        return fitted is not None and fitted == self.summary.row_hash
+
+    def spread(self, auc: Array, by_row: Spread) -> tuple[Spread, Array]:
+        """Each AUC's uncertainty, by subject where one repeats, and its p-value."""
+        p_values, spread = mann_whitney_p(auc, by_row), by_row
+        if not self.curves.tally.weighted:
+            for segment in np.flatnonzero(needs_exact(p_values, by_row) & ~self.repeated).tolist():
+                p_values[segment] = max(p_values[segment], exact_p(self.curves.whole(segment)))
+        if self.subjects is not None:
+            own, own_p = self.subjects.spread(self.curves, auc, by_row)
+            by_row = replace(by_row, freedom=np.full(len(auc), np.inf))
+            pairs = zip(vars(own).values(), vars(by_row).values())
+            spread = Spread(*(np.where(self.repeated, *pair) for pair in pairs))
+            p_values = np.where(self.repeated, own_p, p_values)
+        spread = replace(spread, variance=np.where(self.testable, spread.variance, np.nan))
+        return spread, np.where(self.testable, p_values, np.nan)
+
     def notes(self) -> Array:
         """For each segment: why its numbers are undefined, or less than they seem."""
         curves, notes = self.curves, np.full(len(self.curves), "", object)
@@ -82,6 +135,9 @@ class Study:
         notes = noted(notes, (curves.negatives == 0) & (curves.positives > 0), "no negatives")
         notes = noted(notes, curves.positives + curves.negatives == 0, "no scored rows")
         notes = noted(notes, curves.defined & curves.is_constant(), "all scores are equal")
+        notes = noted(notes, self.handful, HANDFUL_NOTE)
+        notes = noted(notes, curves.defined & ~self.testable, self.why_untestable)
+        notes = noted(notes, np.full(len(notes), self.is_training), TRAINING_NOTE)
         patterns = self.summary.gap_patterns
         if (
             self.summary.spec.scores.missing == "drop"
@@ -95,18 +151,27 @@ class Study:
             )
         return notes
 
+    @property
+    def why_untestable(self) -> str:
+        return FEW_SUBJECTS_NOTE if self.subjects else "subjects repeat, and tallies lack them"
+
+    def ranked(self, merit: Array, segments: Array) -> Array:
+        """The order of some segments: the best first, but a handful of rows never leads."""
+        return np.lexsort((-merit[segments], self.handful[segments] | np.isnan(merit[segments])))
+
     def pooled(self, scores: Array) -> Curves:
-        """The curves of some scores on the whole table."""
+        """The curves of some scores on the whole table, without the rows that have no score."""
         groups = self.segments.groups
         curves = self.curves.select(self.segments.of_scores(scores))
-        if groups == 1:
-            return curves
-        tally = pool_groups(curves.tally, groups, self.source.budget)
-        nothing = np.zeros_like(tally.positives.scored)
-        return Curves(tally, curves.lower[::groups], nothing, nothing, curves.workers)
+        tally = (
+            curves.tally if groups == 1 else pool_groups(curves.tally, groups, self.source.budget)
+        )
+        return Curves.of_scored(tally, curves.lower[::groups], curves.workers)
 
     def sample(self, segment: int) -> Sample:
         """One curve with its rows, for resampling."""
+        if self.subjects is not None and self.repeated[segment]:
+            return self.subjects.sample(self.curves, segment)
         sides = self.curves.tally.sides
         entries = sum(int(side.ends[segment] - side.starts[segment]) for side in sides)
         if entries * BYTES_A_CUT > self.source.budget.memory:
@@ -134,35 +199,56 @@ def blanked(values: Array, where: Array | None) -> pa.Array:
 
 
 def load_study(
-    job: Job, options: InputOptions, step: Callable[[RowStream], RowStream] = lambda stream: stream
+    job: Job,
+    options: InputOptions,
+    *,
+    subjects: bool,
+    step: Callable[[RowStream], RowStream] = lambda stream: stream,
 ) -> Study:
-    source = resolve(job, options)
-    tally, summary = source.tally(step)
-    segments, unscored, ranked_last = summary.segments, [], []
+    """`subjects` are wanted for an interval, a test or folds."""
+    source = resolve(job, options, ColumnRequest(subjects=subjects))
+    keeper = RowKeeper(
+        lambda s: source.budget.memory // (16 * s.width + BYTES_A_ROW) * (SUBJECT in s.keys),
+        lambda summary: summary.repeats == "within",
+    )
+    tally, summary = source.tally(lambda stream: keeper(step(stream)))
+    if summary.repeats == "within" and keeper.was_used and keeper.stream is None:
+        raise DataError("repeated subjects are held in memory, and these exceed --memory.")
+    segments, unscored, ranked_last, unlisted = summary.segments, [], [], []
     for index, (side, counts) in enumerate(zip(tally.sides, source.spec.ranks_last)):
-        unlisted = summary.unlisted(index, segments.by_score(side.scored + side.unscored_rows))
-        unscored.append(side.unscored_rows + unlisted.ravel())
+        unlisted.append(
+            summary.unlisted(index, segments.by_score(side.scored + side.unscored_rows))
+        )
+        unscored.append(side.unscored_rows + unlisted[-1].ravel())
         ranked_last.append((side.unscored if tally.weighted else unscored[-1]) * counts)
     lower = segments.from_scores(summary.lower)
     curves = Curves(tally, lower, ranked_last[0], ranked_last[1], job.workers)
-    dropped = np.dot(np.logical_not(source.spec.ranks_last), unscored)
+    dropped = np.logical_not(source.spec.ranks_last)[:, None] * unscored
     left_out = summary.notify_left_out() + _notify_dropped(summary, dropped)
     for name, totals in ("positives", curves.positives), ("negatives", curves.negatives):
         if not totals.any():
             scored = " with a score" if dropped.any() else ""
             raise DataError(f"the input has no {name}{scored}, and two classes are needed.")
-    study = Study(source, summary, curves, np.add(*unscored), options.seed, tuple(left_out))
+    rows = SubjectRows.of(keeper.stream, np.array(unlisted)) if keeper.stream else None
+    study = Study(source, summary, curves, np.add(*unscored), options.seed, tuple(left_out), rows)
+    if source.spec.scores.direction is None and np.any(ranked_last):
+        # Rows that rank last can give a backwards score a fine AUC.
+        refuse_backwards(study.pooled(np.arange(segments.scores)), summary.scores, ~summary.lower)
     if source.spec.scores.direction != "auto":
         return study
-    lower = auto_direction(
-        study.pooled(np.arange(segments.scores)).tally, summary.lower, job.workers
-    )
+    lower = auto_direction(study.pooled(np.arange(segments.scores)))
     return replace(study, curves=replace(curves, lower=segments.from_scores(lower)))
 
 
 def _notify_dropped(summary: ReadSummary, dropped: Array) -> list[str]:
-    scores, by_score = summary.scores, summary.segments.by_score(dropped).sum(axis=1).tolist()
-    reasons = [f"{counted(n, 'row')} with no {score}" for score, n in zip(scores, by_score) if n]
+    positives, negatives = (
+        summary.segments.by_score(side).sum(axis=1).tolist() for side in dropped
+    )
+    reasons = [
+        f"{counted(p + n, 'row')} with no {score} ({p:,} positive, {n:,} negative)"
+        for score, p, n in zip(summary.scores, positives, negatives)
+        if p + n
+    ]
     if reasons:
-        notify(f"left out as missing: {listed(reasons)}.")
+        notify(f"left out as missing: {reasons_listed(reasons, 12)}.")
     return reasons

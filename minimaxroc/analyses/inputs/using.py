@@ -1,6 +1,5 @@
 """Reading a table through a saved rule or model."""
 
-import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,7 +8,7 @@ import numpy as np
 
 from minimaxroc.errors import DataError, UsageError
 from minimaxroc.feedback import listed, notify
-from minimaxroc.saved import MODEL_SCORE, Saved, SavedModel, SavedRule, encode, load
+from minimaxroc.saved import MODEL_SCORE, Saved, SavedModel, SavedRule, load
 from minimaxroc.tables import ColumnRequest, ReadSpec, ReadSummary, Rows, RowStream
 
 # Among a batch's keys: marks the rows that have none of a model's features.
@@ -18,15 +17,19 @@ FEATURELESS = "featureless"
 
 @dataclass(frozen=True)
 class SavedFile:
-    """What --using names, with the kernel that the user allows it."""
+    """What --using names, with the kernel that the user allows it.
+
+    Every model's score has the same name, so only the `fingerprint` tells their tallies apart.
+    """
 
     path: str
     saved: Saved
+    fingerprint: int
     kernel: str | None
 
     @classmethod
     def open(cls, path: str, kernel: str | None) -> "SavedFile":
-        return cls(path, load(path), kernel)
+        return cls(path, *load(path), kernel)
 
     def settings(self, given: Mapping[str, Any], request: ColumnRequest) -> dict[str, Any]:
         """What reads a table as the saved one was read."""
@@ -35,6 +38,7 @@ class SavedFile:
         if multi and transforms.multi not in (None, multi):
             raise DataError(f"{self.path} was made with --multi {transforms.multi}.")
         found = vars(transforms) | {"multi": transforms.multi or multi, "label_hint": classes.label}
+        found |= {"na": (*given["na"], *saved.na), "usual_decimal": saved.decimal}
         own_truth = given.get("positive") or given.get("negative")
         own_truth = own_truth or any(
             given.get(n) is not None for n in ("positive_ids", "negatives")
@@ -66,12 +70,8 @@ class SavedFile:
     def check_tallied(self, summary: ReadSummary, spec: ReadSpec) -> None:
         if summary.transforms != spec.scores.transforms:
             raise DataError("the tallies and --using disagree on --abs, --log10 or --multi.")
-        if isinstance(self.saved, SavedModel) and summary.model not in (None, self._fingerprint()):
+        if isinstance(self.saved, SavedModel) and summary.model not in (None, self.fingerprint):
             raise DataError("the tallies were scored with another model than --using names.")
-
-    def _fingerprint(self) -> int:
-        """Every model's score has the same name, so that cannot tell them apart."""
-        return zlib.crc32(encode(self.saved))
 
     def scored(self, stream: RowStream) -> RowStream:
         """From a model's features to their one score."""
@@ -84,7 +84,10 @@ class SavedFile:
         def score(rows: Rows) -> Rows:
             features = {name: stream.numbers(name, rows) for name in stream.spec.request.numbers}
             features |= {n: stream.level_codes(n, own, rows) for n, own in model.levels.items()}
-            scores, gaps = scorer.score(features), np.isnan(np.array(list(features.values())))
+            scores, gaps = (
+                scorer.score(features, rows.positive),
+                np.isnan(np.array(list(features.values()))),
+            )
             if asked.missing == "error" and gaps.any():
                 name = list(features)[gaps.any(axis=1).argmax()]
                 raise DataError(f'"{name}" has missing or new values, and --missing is error.')
@@ -100,8 +103,13 @@ class SavedFile:
                 if new := [level for level in stream.levels(name) if level.casefold() not in known]:
                     notify(f'warning: "{name}" has new values, taken as missing: {listed(new)}.')
             scorer.report()
+            if scorer.row_hash == model.row_hash and stream.spec.request.truth:
+                notify(
+                    "warning: the model was fitted to these rows, so these are training figures."
+                )
+            summary = replace(summary, row_hash=scorer.row_hash)
             summary = replace(
-                summary, scores=[MODEL_SCORE], precision=np.array([8]), model=self._fingerprint()
+                summary, scores=[MODEL_SCORE], precision=np.array([8]), model=self.fingerprint
             )
             return replace(summary, kept=one, lower=~one, gap_patterns=np.zeros(1, np.int64))
 

@@ -8,7 +8,7 @@ from minimaxroc.analyses.auc import auc_table
 from minimaxroc.analyses.inputs.study import Study, load_study
 from minimaxroc.analyses.job import Job
 from minimaxroc.analyses.report.command_line import command_line
-from minimaxroc.analyses.report.comparisons import RowKeeper, compare_drawn
+from minimaxroc.analyses.report.comparisons import compare_drawn, row_keeper
 from minimaxroc.analyses.report.curves import drawn_curve, points_of, ranked, worth_drawing
 from minimaxroc.analyses.threshold.command import threshold_result
 from minimaxroc.errors import DataError, UsageError
@@ -16,6 +16,7 @@ from minimaxroc.options.auc import AucOptions
 from minimaxroc.options.report import ReportOptions
 from minimaxroc.report.findings import Entry, Findings
 from minimaxroc.results import Result
+from minimaxroc.tables import RowKeeper
 
 MOST_LISTED = 50
 _FORMATS = {"": "text", ".txt": "text", ".html": "html", ".htm": "html", ".json": "json"}
@@ -24,8 +25,8 @@ _FORMATS = {"": "text", ".txt": "text", ".html": "html", ".htm": "html", ".json"
 def report(job: Job, options: ReportOptions) -> Result:
     assert job.destination is not None
     format = options.format or _format_of(job.destination.path)
-    keeper = RowKeeper()
-    study = load_study(job, options, keeper)
+    keeper = row_keeper()
+    study = load_study(job, options, subjects=True, step=keeper)
     chosen = threshold_result(study, options)
     if chosen.failure:
         raise DataError(chosen.failure)
@@ -76,6 +77,8 @@ def _findings(
         left_out=study.left_out,
         options=options,
         saved=study.saved,
+        by_subject=study.subjects is not None,
+        is_training=study.is_training,
         command=command_line(study, options),
     )
 

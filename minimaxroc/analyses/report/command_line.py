@@ -21,7 +21,8 @@ from minimaxroc.settings import flag
 
 MOST_NAMED_SCORES = 40
 _AS_GIVEN = (
-    "weight", "best_per", "missing", "total_positives", "total_negatives", "kernel", "criterion",
+    "weight", "subject", "independent",
+    "best_per", "missing", "total_positives", "total_negatives", "kernel", "criterion",
     "at_least", "prevalence", "cost_ratio", "payoff", "mixed", "at", "fdr", "grey_zone",
     "midpoint", "confidence", "bootstrap", "cv",
 )  # fmt: skip

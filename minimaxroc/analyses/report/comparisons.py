@@ -1,8 +1,6 @@
 """DeLong's tests between the drawn curves, from the one read that a report makes."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
 from itertools import combinations
 
 import numpy as np
@@ -14,33 +12,15 @@ from minimaxroc.analyses.inputs.study import Study
 from minimaxroc.errors import DataError
 from minimaxroc.options.auc import CompareOptions
 from minimaxroc.report.findings import Row
-from minimaxroc.tables import Rows, RowStream, load_rows
+from minimaxroc.tables import RowKeeper, load_rows
 
 # Fixed, and not a share of --memory, which must never change a result.
 MOST_ROWS, MOST_CELLS = 1_000_000, 5_000_000
 
 
-class RowKeeper:
-    """A step that keeps a read's rows, if it has several scores and is small enough."""
-
-    was_used = False
-    stream: RowStream | None = None
-
-    def __call__(self, stream: RowStream) -> RowStream:
-        self.was_used = True
-        if stream.width < 2:
-            return stream
-        stream = replace(stream, finish=cache(stream.finish))
-        return replace(stream, batches=self._kept(stream))
-
-    def _kept(self, stream: RowStream) -> Iterator[Rows]:
-        kept, room = [], min(MOST_ROWS, MOST_CELLS // stream.width)
-        for rows in stream.batches:
-            kept.append(rows)
-            if (room := room - len(rows)) < 0:
-                kept.clear()
-            yield rows
-        self.stream = replace(stream, batches=iter(kept)) if room >= 0 else None
+def row_keeper() -> RowKeeper:
+    """Several scores are compared on their rows."""
+    return RowKeeper(lambda s: min(MOST_ROWS, MOST_CELLS // s.width) if s.width > 1 else 0)
 
 
 def compare_drawn(
@@ -73,12 +53,9 @@ def _unpaired(study: Study, drawn: list[int], confidence: float) -> list[Row]:
         (column, list(map(study.name, side)))
         for column, side in zip(("score_a", "score_b"), zip(*pairs))
     ]
-    # Only the drawn curves need measuring, however many the study has.
-    segments = np.unique(pairs)
-    few = replace(study, curves=study.curves.select(segments), missing=study.missing[segments])
-    a, b = segments.searchsorted(pairs).T
+    a, b = np.array(pairs).T
     options = CompareOptions(between=[*study.groups][-1], confidence=confidence)
-    found = between_segments(few, a, b, names, options)
+    found = between_segments(study, a, b, names, options)
     return list(comparison_table(found, options).to_pylist())
 
 

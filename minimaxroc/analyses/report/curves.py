@@ -22,9 +22,9 @@ RIVALS = ("minimax", "youden", "accuracy")
 
 
 def ranked(study: Study, auc: Array) -> Array:
-    """Segments by falling AUC; of equals, the one with more evidence. Those with none come last."""
-    curves = study.curves
-    return np.lexsort((-np.minimum(curves.positives, curves.negatives), -auc))
+    """By falling AUC; of equals, the one with more evidence. A handful of rows comes last."""
+    curves, is_weak = study.curves, study.handful | np.isnan(auc)
+    return np.lexsort((-np.minimum(curves.positives, curves.negatives), -auc, is_weak))
 
 
 def worth_drawing(study: Study, ranking: Array) -> list[int]:

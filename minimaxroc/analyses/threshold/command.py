@@ -31,7 +31,7 @@ _CURVE_COLUMNS = ("criterion", "minimax_accuracy", "auc", "missing")
 
 
 def threshold(job: Job, options: ThresholdOptions) -> Result:
-    return threshold_result(load_study(job, options), options)
+    return threshold_result(load_study(job, options, subjects=options.needs_subjects), options)
 
 
 def threshold_result(study: Study, options: ThresholdOptions) -> Result:
@@ -60,7 +60,7 @@ def threshold_table(study: Study, options: ThresholdOptions) -> pa.Table:
     auc, (crossings, *measured) = skim(
         curves, interests, measure_crossing, *(rule.measure for rule, _ in rules)
     )
-    refuse_backwards(study, auc)
+    _check_direction(study, options, auc)
     crossing = np.where(curves.defined, minimax_accuracy(crossings), np.nan)
     points = [
         Point(rule, rule.total(parts, curves.positives, curves.negatives), fixed)
@@ -73,6 +73,19 @@ def threshold_table(study: Study, options: ThresholdOptions) -> pa.Table:
         by_rule.append(_rule_table(study, point, columns, extra.remarks))
     by_curve = np.arange(len(points) * len(curves)).reshape(len(points), -1).T.ravel()
     return pa.concat_tables(by_rule).take(by_curve)
+
+
+def _check_direction(study: Study, options: ThresholdOptions, auc: Array) -> None:
+    """A rule in --at may be tried in any direction, but must not turn a search the wrong way."""
+    is_implied = study.summary.spec.scores.direction is not None
+    searches = options.criteria or options.fdr is not None
+    if options.direction or study.saved or (is_implied and not searches):
+        return
+    leaning = np.nan_to_num(auc - 0.5) * study.curves.positives * study.curves.negatives
+    unchecked = is_implied | ~study.summary.lower
+    if len(suspects := np.flatnonzero((study.segments.by_score(leaning).sum(1) < 0) & unchecked)):
+        names = [study.scores[score] for score in suspects]
+        refuse_backwards(study.pooled(suspects), names, unchecked[suspects])
 
 
 def _rule_table(
@@ -161,14 +174,21 @@ def _point_columns(
 def _saved_rule(study: Study, table: pa.Table) -> bytes:
     from minimaxroc import saved
 
-    (row,) = table.to_pylist()
+    (row,), format = table.to_pylist(), study.summary.spec.format
+    threshold = row["threshold"]
+    if study.summary.precision[0] == 4 and float(np.float32(threshold)) == threshold:
+        # As it was written, so that the rule also calls that score in a text file.
+        threshold = float(str(np.float32(threshold)))
     rule = saved.SavedRule(
         score=row["score"],
         rule=row["rule"],
-        threshold=saved.stored_threshold(row["threshold"]),
+        threshold=saved.stored_threshold(threshold),
         criterion=row["criterion"],
         missing="worst" if study.summary.spec.scores.missing == "worst" else "drop",
         classes=study.summary.classes,
         transforms=study.summary.transforms,
+        na=list(format.na),
+        decimal=format.decimal,
+        at_cut=saved.AtCut.of(row["tp"], row["fp"], row["fn"], row["tn"]),
     )
     return saved.encode(rule)

@@ -86,12 +86,21 @@ def _add_intervals(
         guarantee = np.minimum(
             guaranteed_rate(table.se, sizes[0], alpha), guaranteed_rate(table.sp, sizes[1], alpha)
         )
-        columns["guaranteed_accuracy"] = np.where(weighted, np.nan, guarantee)
+        is_void = weighted | study.repeated | study.is_training
+        columns["guaranteed_accuracy"] = np.where(is_void, np.nan, guarantee)
         columns["lr_positive"] = ratio(table.se, cuts.fpr)
         columns["lr_negative"] = ratio(ratio(table.fn, table.positives), table.sp)
-        intervals = rate_intervals(cuts, sizes, options.single_prevalence, options.confidence)
-        for name, (low, high) in intervals.items():
-            columns[f"{name}_low"], columns[f"{name}_high"] = low, high
+        own = sizes
+        if study.subjects is not None:
+            keys = np.where(cuts.called > 0, cuts.key, np.nan)
+            by_subject = study.subjects.rate_sizes(
+                curves, keys, np.array(sizes), options.confidence
+            )
+            own = tuple(np.where(study.repeated, by_subject, sizes))
+        intervals = rate_intervals(cuts, own, options.single_prevalence, options.confidence)
+        for name, ends in intervals.items():
+            columns[f"{name}_low"], columns[f"{name}_high"] = np.where(study.testable, ends, np.nan)
+        remarks.append((study.repeated, "no guarantee holds where subjects repeat"))
         remarks.append((np.full(len(curves), weighted), "no guarantee holds for weighted rows"))
 
 
@@ -102,8 +111,8 @@ def _add_resampling(
     limits, rates = np.full((2, len(points), len(curves), 2), np.nan)
     unmet = np.zeros((len(points), len(curves)), bool)
     searched = {index: point.rule for index, point in enumerate(points) if not point.fixed}
-    with progress("Resampling", int(curves.defined.sum())) as advance:
-        for segment in np.flatnonzero(curves.defined).tolist():
+    with progress("Resampling", int(study.testable.sum())) as advance:
+        for segment in np.flatnonzero(study.testable).tolist():
             sample = study.sample(segment)
             for index, rule in searched.items():
                 if options.bootstrap:
@@ -131,4 +140,5 @@ def _add_resampling(
         elif options.cv:
             too_few = np.minimum(*curves.row_counts()) < 2
             remarks.append((too_few, "too few rows to cross-validate"))
-            remarks.append((np.isnan(rates[index, :, 0]) & ~too_few, "some folds have no such cut"))
+            failed = np.isnan(rates[index, :, 0]) & ~too_few & study.testable
+            remarks.append((failed, "some folds have no such cut"))

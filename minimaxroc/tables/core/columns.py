@@ -15,10 +15,13 @@ from minimaxroc.feedback import listed
 FILE = "@file"
 
 _ID_NAME = re.compile(
-    r"|[fi]?id|samples?|subject|patient|index|rownames?|unnamed: 0|__index_level_\d+__|id_ref"
-    r"|name|gene|(?:sample|patient|subject|row|spec|probe|gene|case|variant)"
+    r"|[fi]?id|samples?|subject|patient|donor|participant|index|rownames?|unnamed: 0"
+    r"|__index_level_\d+__|id_ref|name|gene"
+    r"|(?:sample|patient|subject|donor|participant|row|spec|probe|gene|case|variant)"
     r"[ ._-]?(?:id|name|no|number)"
 )
+_SUBJECT_NAME = re.compile(r"(?:subject|patient|donor|participant)(?:[ ._]?id)?")
+_SEARCH_NAME = re.compile(r"query(?:[ ._]?id)?|qseqid|e[-_ ]?value|bit[_ ]?score")
 
 
 def plain(name: str) -> str:
@@ -82,6 +85,13 @@ class Columns:
         """Those that name the rows. An unnamed column does only if it is the first."""
         found = compress(count(), map(_ID_NAME.fullmatch, self._plain.names))
         return {index for index in found if self.names[index] or index == 0}
+
+    def subjects(self) -> list[int]:
+        """Those that are named for a person. Beside a query, "subject" is what was searched."""
+        found = list(compress(count(), map(_SUBJECT_NAME.fullmatch, self._plain.names)))
+        if found and any(map(_SEARCH_NAME.fullmatch, self._plain.names)):
+            return [index for index in found if not self._plain.names[index].startswith("subject")]
+        return found
 
     def glob(self, pattern: str) -> list[int]:
         for flags in (re.NOFLAG, re.IGNORECASE) if re.search(r"[*?\[]", pattern) else ():

@@ -12,6 +12,7 @@ from minimaxroc.settings import Condition
 from minimaxroc.tables.core.columns import FILE, is_id_name
 from minimaxroc.tables.core.table import Table
 from minimaxroc.tables.load.score_columns import ScoreColumns, locate, select_scores
+from minimaxroc.tables.load.subjects import default_subject
 from minimaxroc.tables.spec import ReadSpec
 from minimaxroc.tables.truth.ids import id_columns
 from minimaxroc.tables.truth.joined_table import JoinedTable
@@ -19,7 +20,7 @@ from minimaxroc.tables.truth.label_column import LABEL_NAMES, LabelColumn, find_
 from minimaxroc.tables.truth.sample_sheet import SampleSheet
 
 # The roles of keys.
-GROUP, BEST, SAMPLE = "--by", "--best-per", "--id"
+GROUP, BEST, SAMPLE, SUBJECT = "--by", "--best-per", "--id", "--subject"
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,13 @@ class ColumnPlan:
     def precision(self) -> Array:
         """The bytes that each score is stored in."""
         return np.array(list(map(self.table.precision, self.scores.columns.tolist())), np.int8)
+
+    @property
+    def subject_is_entry(self) -> bool:
+        """Whether the subject is the key of the truth's sheet, whose entries then code it."""
+        if self.truth_sheet is None or not self.table.sheets[self.truth_sheet].has_every_row:
+            return False
+        return self.keys.get(SUBJECT) == list(self.table.ids[self.truth_sheet].columns)
 
     def key_names(self, role: str) -> list[str]:
         """As the table writes them."""
@@ -70,13 +78,15 @@ def plan_columns(
     decided = {condition for sheet in sheets for condition in sheet.conditions}
     conditions = [(columns.require(c.column), c) for c in rows.where if c not in decided]
     amount = columns.require(name) if (name := rows.weight or rows.count) else None
-    named = {GROUP: rows.by, BEST: rows.best_per, **spec.request.keys}
+    named: dict[str, Sequence[str]] = {GROUP: rows.by, BEST: rows.best_per}
+    named[SUBJECT] = [rows.subject] if rows.subject else []
     if spec.request.sample_ids:
         named[SAMPLE] = _sample_names(first.table.main if first else main, spec)
     keys = {role: list(map(columns.require, names)) for role, names in named.items() if names}
     ids = table.ids or ([id_columns(main, spec.truth, 0, ())] if spec.truth.id else [])
     used = [column for own in (*(i.columns for i in ids), *keys.values()) for column in own]
-    used += [column for column in (amount, label.column if label else None) if column is not None]
+    other = [column for column in (amount, label.column if label else None) if column is not None]
+    used += other
     if first:
         scores = replace(first.scores, columns=locate(first.scores, first.table, table))
     else:
@@ -85,7 +95,24 @@ def plan_columns(
             name = table.columns[label.column]
             raise DataError(f'"{name}" cannot be both a score and the label.')
     coded = {name: [columns.require(name)] for name in scores.coded}
-    used += [*(c for (c,) in coded.values()), *scores.columns.tolist(), *(c for c, _ in conditions)]
+    if first and SUBJECT in first.keys and not rows.subject:
+        is_key = first.table.ids and first.keys[SUBJECT] == list(first.table.ids[0].columns)
+        keys[SUBJECT] = (
+            list(ids[0].columns) if is_key else [*map(columns.require, first.key_names(SUBJECT))]
+        )
+    elif not (first or rows.subject or rows.independent) and spec.request.subjects:
+        named_scores = scores.columns[~scores.optional].tolist()
+        taken = [*keys.get(GROUP, ()), *named_scores, *map(columns.require, scores.coded), *other]
+        if (found := default_subject(table, spec, taken)) and found != keys.get(BEST):
+            keys[SUBJECT] = found
+    if not spec.request.subjects:
+        keys.pop(SUBJECT, None)
+    used += [
+        *keys.get(SUBJECT, ()),
+        *(c for (c,) in coded.values()),
+        *scores.columns.tolist(),
+        *(c for c, _ in conditions),
+    ]
     wanted = range(table.width) if spec.request.verbatim else used
     return ColumnPlan(
         table, label, truth_sheet, side, conditions, amount, keys | coded, scores, wanted

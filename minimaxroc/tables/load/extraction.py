@@ -15,7 +15,7 @@ from minimaxroc.tables.core.classes import NEGATIVE, POSITIVE
 from minimaxroc.tables.core.keys import coded_key
 from minimaxroc.tables.core.numbers import ParseError
 from minimaxroc.tables.core.table import Chunk, Conversion
-from minimaxroc.tables.load.column_plan import ColumnPlan
+from minimaxroc.tables.load.column_plan import SUBJECT, ColumnPlan
 from minimaxroc.tables.spec import ReadSpec
 from minimaxroc.tables.truth.id_matching import joined_classes
 from minimaxroc.tables.truth.joined_table import JoinedChunk
@@ -68,7 +68,11 @@ def extract_rows(plan: ColumnPlan, spec: ReadSpec, load: Callable[[], JoinedChun
     if len(plan.scores.columns):
         how = Conversion(spec.scores.transforms, plan.scores.lower)
         scores, errors = chunk.numbers(plan.scores.columns, rows, how)
-    keys = {role: coded_key([chunk.cells(c, rows) for c in key]) for role, key in plan.keys.items()}
+    keys = {
+        role: coded_key([chunk.cells(column, rows) for column in columns])
+        for role, columns in plan.keys.items()
+        if not (role == SUBJECT and plan.subject_is_entry)
+    }
     label_counts = row_classes.label_counts() if plan.label else Counter()
     verbatim = chunk.verbatim(rows) if spec.request.verbatim else None
     return Extract(

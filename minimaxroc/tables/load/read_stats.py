@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 
+from minimaxroc.engine.arrays import scrambled
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import listed, notify
 from minimaxroc.results import Array
@@ -11,14 +12,18 @@ from minimaxroc.settings import MAX_TOTAL
 from minimaxroc.tables.core.numbers import ParseError
 from minimaxroc.tables.core.table import TEXT_WORDS_A_NUMBER
 from minimaxroc.tables.load.extraction import Extract
+from minimaxroc.tables.load.row_numbers import RowNumbers
 from minimaxroc.tables.load.score_columns import ScoreColumns
+from minimaxroc.tables.spec import ScoreSpec
 
 
 class ReadStats:
     """Totals over the batches read so far."""
 
-    def __init__(self, scores: ScoreColumns, refuse_missing: bool) -> None:
-        self._scores, self._refuse_missing = scores, refuse_missing
+    def __init__(self, scores: ScoreColumns, asked: ScoreSpec) -> None:
+        self._scores, self._refuse_missing = scores, asked.missing == "error"
+        self._logged = asked.transforms.log10
+        self._row_numbers: list[RowNumbers] = []
         self.label_counts: Counter[str] = Counter()
         self.left_out: Counter[str] = Counter()
         self.rows, self._total_count = 0, 0.0
@@ -27,7 +32,12 @@ class ReadStats:
         self._gap_prints = np.zeros(len(scores.names), np.uint64)
         self._cell_errors: dict[int, DataError] = {}
 
+    def begin_table(self) -> None:
+        candidates = self._scores.optional | self._scores.is_guessed
+        self._row_numbers.append(RowNumbers(candidates, logged=self._logged))
+
     def add(self, extract: Extract) -> None:
+        self._row_numbers[-1].add(extract.scores, extract.chunk.length)
         self.label_counts += extract.label_counts
         self.left_out += extract.left_out
         if extract.errors is not None or extract.has_gaps:
@@ -43,7 +53,7 @@ class ReadStats:
         self.missing += np.count_nonzero(gaps, axis=0)
         if gaps.shape[1] > 1:
             rows = np.flatnonzero(gaps.any(axis=1))
-            marks = _scrambled(rows + self.rows)
+            marks = scrambled(rows + self.rows + 1)
             for first in range(0, len(rows), step := max(1, (1 << 20) // gaps.shape[1])):
                 part = slice(first, first + step)
                 self._gap_prints += marks[part] @ gaps[rows[part]]
@@ -65,10 +75,17 @@ class ReadStats:
                 self._cell_errors[score] = extract.cell_error(firsts[index], score)
 
     def true_scores(self, *, keep_empty: bool) -> Array:
-        """Marks the selected columns that are not text. A bad cell in one of them is an error."""
+        """Marks the columns that are not text or row numbers. A bad cell in one is an error."""
         numbers = self.rows - self.missing + self._malformed
         is_text = (self.words > TEXT_WORDS_A_NUMBER * numbers) | ((numbers == 0) & (not keep_empty))
         kept = ~(is_text & self._scores.optional)
+        for score in np.concatenate([table.found() for table in self._row_numbers]).tolist():
+            kept[score] = False
+            if self._scores.is_guessed:
+                raise DataError(
+                    f'the only numeric column, "{self._scores.names[score]}", numbers the rows. '
+                    "If it is the score all the same, name it with -s."
+                )
         for score, cell_error in self._cell_errors.items():
             if kept[score]:
                 raise DataError(f"{cell_error} If the column is not a score, leave it out with -x.")
@@ -86,11 +103,3 @@ class ReadStats:
     def gap_patterns(self) -> Array:
         """Equal for scores that are missing on the same rows."""
         return np.asarray(np.unique(self._gap_prints, return_inverse=True)[1])
-
-
-def _scrambled(rows: Array) -> Array:
-    words = (rows + 1).astype(np.uint64)
-    for _ in range(3):
-        words *= np.uint64(0xBF58476D1CE4E5B9)
-        words ^= words >> np.uint64(31)
-    return words

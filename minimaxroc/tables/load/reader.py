@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
-from itertools import chain, compress
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -23,10 +23,11 @@ from minimaxroc.tables.core.keys import Groups
 from minimaxroc.tables.core.packed import is_packed, packed_table
 from minimaxroc.tables.core.table import Table
 from minimaxroc.tables.formats.opening import input_tables
-from minimaxroc.tables.load.column_plan import GROUP, ColumnPlan, plan_columns
+from minimaxroc.tables.load.column_plan import GROUP, SUBJECT, ColumnPlan, plan_columns
 from minimaxroc.tables.load.extraction import Extract, extract_rows
 from minimaxroc.tables.load.read_stats import ReadStats
-from minimaxroc.tables.load.row_stream import Rows, RowStream
+from minimaxroc.tables.load.row_stream import Rows, RowStream, own_units
+from minimaxroc.tables.load.subjects import Repeats, find_repeats
 from minimaxroc.tables.load.summary import ReadSummary, absent_ids
 from minimaxroc.tables.spec import ReadSpec
 from minimaxroc.tables.text.separator import Hints
@@ -81,8 +82,8 @@ def _read_sheets(first: Table, spec: ReadSpec, workers: Workers) -> list[SampleS
         return [read_id_lists(spec, first)]
     if not spec.truth.labels:
         return []
-    names = [*rows.by, *rows.best_per, *filter(None, [rows.weight, rows.count])]
-    names += [*chain(*request.keys.values()), *request.covariates, *request.numbers]
+    names = [*rows.by, *rows.best_per, *filter(None, [rows.weight, rows.count, rows.subject])]
+    names += [*request.covariates, *request.numbers]
     return read_sheets(spec, first, [*names, *request.categories, *spec.scores.score], workers)
 
 
@@ -99,8 +100,11 @@ class Reader:
         self._groups = Groups(plan.key_names(GROUP))
         self._keys: dict[str, KeyIndex] = {role: KeyIndex() for role in plan.keys}
         self._keys |= {GROUP: self._groups} | {name: Groups([name]) for name in plan.scores.coded}
+        if plan.subject_is_entry:
+            self._keys[SUBJECT] = sheets[plan.truth_sheet or 0].ids
+        self._subjects: list[Rows] = []
         self._precision = plan.precision
-        self._stats = ReadStats(plan.scores, spec.scores.missing == "error")
+        self._stats = ReadStats(plan.scores, spec.scores)
 
     def stream(self) -> RowStream:
         width, batches = len(self._plan.scores.names), self._batches()
@@ -127,6 +131,7 @@ class Reader:
         with progress("Reading rows") as advance:
             for plan in self._plans():
                 chunks = plan.table.chunks(plan.wanted)
+                self._stats.begin_table()
                 self._precision = np.minimum(self._precision, plan.precision)
                 for extract in self._workers.map(partial(extract_rows, plan, self._spec), chunks):
                     advance(extract.chunk.length)
@@ -143,10 +148,36 @@ class Reader:
         keys = {
             role: self._keys[role].add(key.values)[key.codes] for role, key in extract.keys.items()
         }
+        if extract.plan.subject_is_entry:
+            entries = extract.chunk.members[extract.plan.truth_sheet or 0]
+            keys[SUBJECT] = entries if extract.rows is None else entries[extract.rows]
+        if SUBJECT in keys:
+            own = {role: keys[role].astype(np.int32) for role in (SUBJECT, GROUP) if role in keys}
+            self._subjects.append(Rows(np.empty(0), np.empty(0), extract.counts, own))
         tables = self._plan.table.main, extract.plan.table.main
         verbatim = extract.verbatim and _aligned(extract.verbatim, *tables)
         precision = int(extract.plan.precision.min(initial=8))
         return Rows(extract.scores, extract.positive, extract.counts, keys, verbatim, precision)
+
+    def _repeats(self) -> Repeats:
+        plan, rows, index = self._plan, self._spec.rows, self._keys.get(SUBJECT)
+        if index is None or not self._subjects:
+            return None
+        found, self._subjects = Rows.joined(self._subjects, np.empty(0)), []
+        # Rows that stand for several may be anything: reads, k-mers, or a line of a summary.
+        is_key = any(plan.keys[SUBJECT] == list(ids.columns) for ids in plan.table.ids)
+        counts = found.counts if rows.count and (rows.subject or not is_key) else None
+        if not find_repeats(found.keys[SUBJECT], None, counts):
+            return None
+        subjects = own_units(index, found.keys[SUBJECT], self._spec.format.na)
+        repeats = find_repeats(subjects, found.keys.get(GROUP), counts)
+        if repeats == "within" and not rows.subject:
+            notify(
+                f'rows that share "{" ".join(plan.key_names(SUBJECT))}" are taken as one subject: '
+                f"{len(subjects):,} rows, {np.count_nonzero(np.bincount(subjects)):,} subjects. "
+                "Name another with --subject, or add --independent."
+            )
+        return repeats
 
     def _end(self) -> ReadSummary:
         """Checks what only the whole input can show."""
@@ -187,6 +218,7 @@ class Reader:
             groups=groups,
             matched=matched,
             absent=absent,
+            repeats=self._repeats(),
             left_out=stats.left_out + unplaced,
         )
 

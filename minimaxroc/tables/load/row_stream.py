@@ -34,10 +34,23 @@ class Rows:
     def __len__(self) -> int:
         return len(self.positive)
 
+    @classmethod
+    def joined(cls, parts: Sequence["Rows"], scores: Array) -> "Rows":
+        counts = [part.counts for part in parts if part.counts is not None]
+        keys = {role: np.concatenate([part.keys[role] for part in parts]) for role in parts[0].keys}
+        positive = np.concatenate([part.positive for part in parts])
+        return cls(scores, positive, np.concatenate(counts) if counts else None, keys)
+
     def take(self, rows: Array) -> "Rows":
         counts = None if self.counts is None else self.counts[rows]
         keys = {role: codes[rows] for role, codes in self.keys.items()}
         return Rows(self.scores[rows], self.positive[rows], counts, keys)
+
+
+def own_units(index: KeyIndex, codes: Array, na: tuple[str, ...]) -> Array:
+    """Each row's code for a key. Rows with no key share nothing: each gets one of its own."""
+    keyless = are_missing(index.keys.cast(pa.binary()), na)[codes]
+    return np.where(keyless, len(index) + np.arange(len(codes)), codes)
 
 
 @dataclass(frozen=True)
@@ -60,10 +73,7 @@ class RowStream:
         return [name.replace(JOINER, " ") for name in decoded(cells)]
 
     def units(self, role: str, rows: Rows) -> Array:
-        """Each row's code for a key. Rows with no key share nothing: each gets one of its own."""
-        index, codes = self.keys[role], rows.keys[role]
-        keyless = are_missing(index.keys.cast(pa.binary()), self.spec.format.na)[codes]
-        return np.where(keyless, len(index) + np.arange(len(codes)), codes)
+        return own_units(self.keys[role], rows.keys[role], self.spec.format.na)
 
     def is_numeric(self, name: str) -> bool:
         """For a coded feature."""

@@ -10,7 +10,7 @@ from minimaxroc.engine.counting import Budget
 from minimaxroc.errors import DataError
 from minimaxroc.results import Array
 from minimaxroc.tables.core.memory import GrowingMatrix
-from minimaxroc.tables.load.column_plan import BEST, GROUP
+from minimaxroc.tables.load.column_plan import BEST, GROUP, SUBJECT
 from minimaxroc.tables.load.common_rows import on_common_rows
 from minimaxroc.tables.load.row_stream import Rows, RowStream
 from minimaxroc.tables.load.summary import ReadSummary
@@ -34,18 +34,20 @@ def load_rows(stream: RowStream) -> tuple[Rows, ReadSummary]:
 
 
 def collect(stream: RowStream) -> tuple[Rows, ReadSummary]:
+    """The rows have a key for their subject only if one repeats within a group."""
     stream, batches = on_common_rows(stream, Budget()), []
     matrix = GrowingMatrix(f"The matrix in {stream.plan.table.name}")
     for batch in stream.batches:
         matrix.append(batch.scores)
         batches.append(replace(batch, scores=np.empty(0)))
     summary = stream.finish()
-    counts = [batch.counts for batch in batches if batch.counts is not None]
-    keys = {role: np.concatenate([b.keys[role] for b in batches]) for role in batches[0].keys}
-    positive = np.concatenate([batch.positive for batch in batches])
     scores = matrix.values if summary.kept.all() else matrix.values.compress(summary.kept, axis=1)
     patterns = summary.gap_patterns * (not summary.common_rows)
-    rows = Rows(scores, positive, np.concatenate(counts) if counts else None, keys)
+    rows = Rows.joined(batches, scores)
+    if summary.repeats == "within":
+        rows.keys[SUBJECT] = stream.units(SUBJECT, rows)
+    else:
+        rows.keys.pop(SUBJECT, None)
     return rows, replace(summary, kept=np.ones(len(patterns), bool), gap_patterns=patterns)
 
 

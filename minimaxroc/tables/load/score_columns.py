@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -30,6 +31,8 @@ class ScoreColumns:
     lower: Array
     coded: list[str]
     skipped: list[str]
+    # Whether the one score was found for being the only numeric column.
+    is_guessed: bool
 
 
 def select_scores(table: JoinedTable, spec: ReadSpec, reserved: Collection[int]) -> ScoreColumns:
@@ -38,7 +41,7 @@ def select_scores(table: JoinedTable, spec: ReadSpec, reserved: Collection[int])
     takes_text = request.default_scores == "all"
     excluded = {index for pattern in asked.exclude for index in columns.matching(pattern)}
     chosen: dict[int, bool] = {}
-    coded, skipped = list(request.categories), []
+    coded, skipped, is_guessed = list(request.categories), [], False
 
     def add_named(name: str, may_be_text: bool) -> None:
         index = columns.require(name)
@@ -70,7 +73,8 @@ def select_scores(table: JoinedTable, spec: ReadSpec, reserved: Collection[int])
     if asked.all or (takes_text and not asked.score):
         add_found(range(table.width))
     elif request.default_scores == "one" and not asked.score:
-        chosen[_only_score(table, {*reserved, *excluded})] = False
+        chosen[only := _only_score(table, {*reserved, *excluded})] = False
+        is_guessed = only not in columns.every("score")
     if not chosen and not coded:
         raise DataError(f"{table.name} has no numeric column left to use. {columns.listing()}")
 
@@ -78,13 +82,23 @@ def select_scores(table: JoinedTable, spec: ReadSpec, reserved: Collection[int])
     names = [table.columns[index] for index in chosen]
     if any("\N{REPLACEMENT CHARACTER}" in name for name in names):
         raise DataError(f"{table.name}: the header is not UTF-8. Name the file's --encoding.")
-    lower = lower_scores(columns, indices, asked)
+    lower = lower_scores(columns, indices, asked, table.dialect.lower)
+    told = lower_scores(columns, indices, asked)
+    if (implied := list(compress(names, lower & ~told))) and not takes_text:
+        notify(f"low values are taken as positive for {listed(implied)}; see --direction.")
     optional = np.array(list(chosen.values()), bool)
-    return ScoreColumns(indices, names, optional, lower, list(dict.fromkeys(coded)), skipped)
+    return ScoreColumns(
+        indices, names, optional, lower, list(dict.fromkeys(coded)), skipped, is_guessed
+    )
 
 
-def lower_scores(columns: Columns, scores: Array, asked: ScoreSpec) -> Array:
+def lower_scores(
+    columns: Columns, scores: Array, asked: ScoreSpec, known: Sequence[str] = ()
+) -> Array:
+    """The low end of the `known` columns is positive, unless a direction is given."""
     lower = np.full(len(scores), asked.direction == "lower")
+    if asked.direction is None:
+        lower |= np.isin(scores, [column for name in known for column in columns.every(name)])
     for pattern in asked.lower:
         named = np.isin(scores, columns.matching(pattern))
         if not named.any():

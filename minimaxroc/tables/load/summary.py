@@ -11,6 +11,7 @@ from minimaxroc.feedback import counted, notify, reasons_listed
 from minimaxroc.results import Array, Classes, Transforms
 from minimaxroc.tables.core.keys import Groups
 from minimaxroc.tables.core.numbers import stored_value
+from minimaxroc.tables.load.subjects import Repeats
 from minimaxroc.tables.spec import ReadSpec
 from minimaxroc.tables.truth.id_matching import MatchedIds
 
@@ -21,7 +22,8 @@ class ReadSummary:
 
     `kept` marks the scores among the columns that the batches hold, and `precision` has the bytes
     that each was stored in. `absent` has a row for each class: each group's labelled IDs that had
-    no row. `model` is the fingerprint of the saved model that made the scores, if one did.
+    no row. `model` is the fingerprint of the saved model that made the scores, if one did, and
+    `row_hash` that of the features and labels it was given.
     """
 
     spec: ReadSpec
@@ -40,7 +42,9 @@ class ReadSummary:
     matched: MatchedIds | None
     absent: Array
     left_out: Counter[str]
+    repeats: Repeats = None
     model: int | None = None
+    row_hash: int | None = None
 
     @property
     def segments(self) -> Segments:

@@ -22,6 +22,7 @@ from minimaxroc.tables.core.keys import JOINER, Groups, coded_key
 from minimaxroc.tables.core.table import Chunk, Table
 from minimaxroc.tables.load.reader import NoRows
 from minimaxroc.tables.load.score_columns import lower_scores
+from minimaxroc.tables.load.subjects import Repeats
 from minimaxroc.tables.load.summary import ReadSummary, absent_ids
 from minimaxroc.tables.spec import ReadSpec
 from minimaxroc.tables.tallies.tally_file import Header, read_header, unpacked
@@ -30,7 +31,7 @@ from minimaxroc.tables.truth.id_matching import MatchedIds
 _NEED_ROWS = (
     "labels", "id", "transpose", "where", "positive_ids", "negative_ids", "negatives", "best_per",
     "weight", "count", "sep", "decimal", "header", "no_header", "skip", "na", "encoding", "sheet",
-    "row_names", "comment_rows",
+    "row_names", "comment_rows", "subject",
 )  # fmt: skip
 
 
@@ -75,6 +76,8 @@ def _check_spec(name: str, header: Header, spec: ReadSpec) -> None:
     truth, scores = spec.truth, spec.scores
     given = vars(spec.format) | vars(truth) | vars(spec.rows) | vars(scores.transforms)
     given |= {"common_rows": scores.common_rows}
+    # A saved file's own settings were for the tally to apply.
+    given |= {"na": ()} if spec.request.tallied or spec.truth.label_hint else {}
     for option in _NEED_ROWS:
         if not isinstance(given[option], int | tuple | None) or given[option]:
             raise DataError(f"{name} is a tally, and {flag(option)} needs rows. Give it to tally.")
@@ -118,7 +121,8 @@ class _TallyMerger:
         self._patterns = np.zeros(len(self._scores), np.int64)
         self._everywhere = np.ones(len(self._scores), bool)
         self._labelled: MatchedIds | None = None
-        self._total = 0
+        self._total = self._row_hash = 0
+        self._repeats: set[Repeats] = set()
         self._precision = np.full(len(self._scores), 8)
 
     @property
@@ -145,6 +149,8 @@ class _TallyMerger:
         self._patterns = np.unique(pairs, axis=0, return_inverse=True)[1].ravel()
         self._add_labelled(table.name, header)
         self._total += header.rows
+        self._row_hash += header.row_hash or 0
+        self._repeats.add(header.repeats)
         if self._total > MAX_TOTAL:
             raise DataError("the counts add up to more than the limit of 10^15.")
         found = np.zeros(len(self._scores))
@@ -206,6 +212,12 @@ class _TallyMerger:
             groups = np.zeros(ids.count, np.int64)
         self._labelled = MatchedIds(positive, absent, doubtful, groups, ids.fingerprint)
 
+    def _repeats_here(self) -> Repeats:
+        if self._spec.rows.independent or not any(self._repeats):
+            return None
+        is_coarser = len(self._by) < len(self._first.groups)
+        return "within" if is_coarser or "within" in self._repeats else "across"
+
     def finish(self) -> tuple[Tally, ReadSummary]:
         first, spec, tally = self._first, self._spec, self._builder.finish()
         shard, asked = spec.request.shard, spec.scores
@@ -225,12 +237,12 @@ class _TallyMerger:
             whole = not shard and not any(spec.truth.totals)
             where = f'the tallies\' column "{first.asked.label}"'
             classes = ClassRule(first.asked).verify(self._label_counts, where, whole=whole)
-        lower = lower_scores(Columns(self._name, scores), np.arange(len(scores)), asked)
+        lower = lower_scores(
+            Columns(self._name, scores), np.arange(len(scores)), asked, first.lower
+        )
         if first.transforms.multi == "extreme":
             tallied = np.isin(scores, first.lower)
-            if (asked.direction or asked.lower) and (
-                (lower != tallied).any() or asked.direction == "auto"
-            ):
+            if (lower != tallied).any() or asked.direction == "auto":
                 raise DataError(f"{self._name} took --multi extreme in another direction.")
             lower = tallied
         absent, unplaced = absent_ids(self._labelled, self._groups, spec)
@@ -251,5 +263,7 @@ class _TallyMerger:
             matched=self._labelled,
             absent=absent,
             left_out=self._left_out + unplaced,
+            repeats=self._repeats_here(),
             model=first.model,
+            row_hash=None if first.row_hash is None else self._row_hash % 2**63,
         )

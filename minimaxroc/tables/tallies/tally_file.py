@@ -15,14 +15,16 @@ from minimaxroc.engine.tally import Tally
 from minimaxroc.errors import DataError
 from minimaxroc.parallel import Workers
 from minimaxroc.results import Array, Classes, Transforms, unused_name
-from minimaxroc.saved import Record, refuse_newer
+from minimaxroc.saved import Record, check_fields, refuse_newer
 from minimaxroc.tables.core.cells import decoded
 from minimaxroc.tables.core.keys import Groups
 from minimaxroc.tables.core.table import TALLY_KEY, Table
+from minimaxroc.tables.load.subjects import Repeats
 from minimaxroc.tables.load.summary import ReadSummary
 from minimaxroc.tables.truth.id_matching import MatchedIds
 
 VERSION = 2
+_NEW_IN_2 = ("repeats", "row_hash", "precision")
 COUNT_COLUMNS = ("value", "positives", "negatives")
 
 Count = Annotated[int, Meta(ge=0, le=10**18)]
@@ -58,7 +60,8 @@ class Header(Record, frozen=True):
     left_out: dict[str, Count] = msgspec.field(default_factory=dict)
     gap_patterns: list[Count] = msgspec.field(default_factory=list)
     labelled: LabelledIds | None = None
-    # Version 1 lacks the fields from here on.
+    repeats: Repeats = None
+    row_hash: Annotated[int, Meta(ge=0)] | None = None
     precision: dict[str, Literal[2, 4]] = msgspec.field(default_factory=dict)
 
 
@@ -72,6 +75,7 @@ def read_header(table: Table) -> Header:
         version = msgspec.json.decode(text, type=_Versioned).version
         refuse_newer(table.name, version, VERSION)
         header = msgspec.json.decode(text, type=Header)
+        check_fields(msgspec.json.decode(text), header, _NEW_IN_2 if version == 1 else ())
     except (msgspec.MsgspecError, UnicodeError, RecursionError) as problem:
         raise DataError(f"{table.name} is a damaged tally: {problem}.") from None
     width = 1 + len(header.groups) + len(COUNT_COLUMNS)
@@ -112,8 +116,7 @@ def parts(tally: Tally, summary: ReadSummary, workers: Workers) -> Iterator[pa.T
     def scored(cuts: Cuts) -> pa.Table:
         return part(cuts.each(cuts.segments), cuts.key, cuts.tp_gain, cuts.fp_gain)
 
-    nothing = np.zeros(len(tally), np.int64)
-    yield from Curves(tally, np.ones(len(tally), bool), nothing, nothing, workers).map(scored)
+    yield from Curves.of_scored(tally, np.ones(len(tally), bool), workers).map(scored)
     unscored = tally.positives.unscored, tally.negatives.unscored
     yield part(np.arange(len(tally)), np.full(len(tally), np.nan), *unscored)
 
@@ -157,6 +160,8 @@ def _header(tally: Tally, summary: ReadSummary) -> Header:
         common_rows=summary.common_rows,
         precision={n: p for n, p in zip(summary.scores, summary.precision.tolist()) if p < 8},
         model=summary.model,
+        repeats=summary.repeats,
+        row_hash=summary.row_hash,
         left_out=dict(sorted((+summary.left_out).items())),
         gap_patterns=summary.gap_patterns.tolist(),
         labelled=None

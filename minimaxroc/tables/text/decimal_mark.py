@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from minimaxroc.results import Array
 from minimaxroc.tables.core.cells import matches
+from minimaxroc.tables.spec import FormatSpec
 from minimaxroc.tables.text.separator import SplitHead
 
 MOST_NUMBERS_TRIED = 100_000
@@ -20,6 +21,7 @@ class DecimalMark(NamedTuple):
 
     mark: str = "."
     proven: frozenset[int] | None = None
+    is_named: bool = False
 
     def ambiguous(self, cells: pa.Array, columns: Array, separator: str) -> Array:
         """Marks cells like 1,234, of rows by columns, where only another column shows the mark."""
@@ -35,10 +37,10 @@ class DecimalMark(NamedTuple):
         return np.asarray(marked(rf"^[-+]?[1-9]\d?\d?[{self.mark}]\d\d\d$") & doubtful)
 
 
-def find_decimal_mark(split_head: SplitHead, body: list[int]) -> DecimalMark:
+def find_decimal_mark(split_head: SplitHead, body: list[int], spec: FormatSpec) -> DecimalMark:
     """Where in doubt, the mark under which the doubtful cells are refused and not misread."""
-    if not body:
-        return DecimalMark()
+    if spec.decimal or not body:
+        return DecimalMark(spec.decimal or ".", is_named=bool(spec.decimal))
     firsts = split_head.fields.firsts
     fields = np.flatnonzero(split_head.is_number[firsts[body[0]] :]) + firsts[body[0]]
     fields = fields[:MOST_NUMBERS_TRIED]
@@ -48,6 +50,10 @@ def find_decimal_mark(split_head: SplitHead, body: list[int]) -> DecimalMark:
     def columns_with(pattern: str) -> frozenset[int]:
         return frozenset(columns[matches(cells, pattern)].tolist())
 
+    if spec.usual_decimal and not columns_with(
+        _SURELY_DECIMAL[".,".replace(spec.usual_decimal, "")]
+    ):
+        return DecimalMark(spec.usual_decimal, is_named=True)
     is_semicolon, commas = split_head.separator == ";", columns_with(_SURELY_DECIMAL[","])
     if points := columns_with(_POINT):
         return DecimalMark(".", points if commas and is_semicolon else None)

@@ -83,7 +83,7 @@ def detect(head: Head, spec: FormatSpec, hints: Hints, start: bytes) -> Layout:
         data_line=split_head.line_of(body[0]) if body else len(head.lines),
         header=names or (),
         header_comment=comment,
-        decimal=DecimalMark(spec.decimal) if spec.decimal else find_decimal_mark(split_head, body),
+        decimal=find_decimal_mark(split_head, body, spec),
         row_width=row_width,
         is_trimmed=int(np.sum((widths > 1) & (widths < len(columns)))) > 1,
         first_text=_first_text(split_head, body, split_head.kinds(in_place, len(columns))),

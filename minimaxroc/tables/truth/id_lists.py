@@ -48,6 +48,7 @@ def read_id_lists(spec: ReadSpec, main: Table) -> SampleSheet:
     name = " and ".join(source_name(source) for source in sources.values())
     sheet = distinct_ids(name, pa.concat_arrays(lists), row_classes, {})
     doubtful = np.unique(sheet.ids.find(pa.concat_arrays(headers)))
+    sheet = replace(sheet, has_every_row=not spec.truth.rest_negative)
     return replace(sheet, maybe_headers=doubtful[doubtful >= 0].tolist(), key=key)
 
 

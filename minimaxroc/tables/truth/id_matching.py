@@ -48,13 +48,14 @@ class MatchedIds:
 def joined_classes(chunk: JoinedChunk, index: int, spec: ReadSpec) -> RowClasses:
     """Each row's class in one of the sheets."""
     members, is_list = chunk.members[index], not spec.truth.labels
+    has_every_row = chunk.table.sheets[index].has_every_row
     classes = (
         chunk.table.sheets[index]
         .row_classes.take(members)
         .unless(
             members < 0,
             f"whose ID is not in {'the lists' if is_list else '--labels'}",
-            NEGATIVE if is_list and spec.truth.rest_negative else EXCLUDED,
+            EXCLUDED if has_every_row else NEGATIVE,
         )
     )
     return classes.unless(is_no_id(chunk.ids[index]), "", UNLABELLED)
@@ -86,8 +87,11 @@ class IdMatcher:
     def finish(self, spec: ReadSpec, groups: Groups) -> MatchedIds:
         shard = spec.request.shard
         repeats = self._matches - int(self._seen.sum())
-        if repeats and not spec.rows.best_per:
-            notify(f"counted {counted(repeats, 'row')} with an ID seen before; see --best-per.")
+        if repeats and not (spec.rows.best_per or spec.rows.by):
+            notify(
+                f"counted {counted(repeats, 'row')} with an ID seen before. If they measure "
+                "different things, add --by COL; to keep each ID's best hit, --best-per COL."
+            )
         sheet = self._sheet
         for first in sheet.maybe_headers:
             if not self._seen[first] and not shard:

@@ -52,6 +52,8 @@ class SampleSheet:
     row_classes: RowClasses
     classes: Classes = Classes()
     has_truth: bool = True
+    # False if rows that it lacks are negatives.
+    has_every_row: bool = True
     details: dict[str, pa.Array] = field(default_factory=dict)
     style: NumberStyle = NumberStyle()
     key: Sequence[str] = ()
@@ -85,6 +87,10 @@ def read_sheets(
             if name != FILE and not any(t.lookup.found(name) for t in (main, *tables)):
                 others = (f"Nor has {table.name}. {table.lookup.listing()}" for table in tables)
                 raise DataError("\n".join([str(main.lookup.unknown(name)), *others]))
+        if spec.request.subjects and not (spec.rows.subject or spec.rows.independent):
+            names += [
+                table.columns[column] for table in tables for column in table.lookup.subjects()
+            ]
         for table in tables if not spec.truth.id else ():
             refuse_other_key(main, table)
         ids = [id_columns(table, spec.truth, 1, shared_key(table, main)) for table in tables]

@@ -1,0 +1,153 @@
+"""A study's rows by subject, for the curves in which one repeats."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from minimaxroc.engine.arrays import blocks_of, ratio
+from minimaxroc.engine.curves import Curves
+from minimaxroc.engine.delong import Spread
+from minimaxroc.engine.inference import two_sided_p
+from minimaxroc.engine.resampling import Sample, subject_sample
+from minimaxroc.engine.segments import Segments
+from minimaxroc.engine.subjects import (
+    UNLISTED,
+    SubjectClasses,
+    Subjects,
+    effective_size,
+    subject_areas,
+)
+from minimaxroc.results import Array
+from minimaxroc.tables import GROUP, SUBJECT, RowStream, best_rows, collect
+
+BLOCK_CELLS = 1 << 17
+
+
+@dataclass(frozen=True)
+class SubjectRows:
+    """Rows in the order of `subjects`, with a row for each class's members that the table lacks.
+
+    `extra` has those rows' places and, for each score, their counts. With --best-per, `chosen` has
+    the places of each score's rows.
+    """
+
+    scores: Array
+    positive: Array
+    amounts: Array
+    groups: Array
+    subjects: Subjects
+    extra: tuple[Array, Array]
+    chosen: list[Array] | None
+    ranks_last: tuple[bool, bool]
+
+    @classmethod
+    def of(cls, stream: RowStream, unlisted: Array) -> "SubjectRows":
+        """`unlisted` is classes by scores by groups."""
+        rows, summary = collect(stream)
+        bests = best_rows(stream, rows, summary)[0] if summary.spec.rows.best_per else None
+        ranks = np.argsort(summary.groups.segment_order())
+        groups = ranks[rows.keys[GROUP]] if GROUP in rows.keys else np.zeros(len(rows), np.int64)
+        sides, lacking = np.nonzero(unlisted.any(axis=1))
+        codes = np.append(rows.keys[SUBJECT], np.full(len(sides), UNLISTED))
+        groups = np.append(groups, lacking)
+        order, subjects = Subjects.sorting(codes, groups, len(ranks))
+        places = np.empty_like(order)
+        places[order] = np.arange(len(order))
+        scores = rows.scores.T.take(order, axis=1, mode="clip")
+        scores[:, places[len(rows) :]] = np.nan
+        amounts = np.ones(len(rows), np.int64) if rows.counts is None else rows.counts
+        return cls(
+            scores=scores,
+            positive=np.append(rows.positive, sides == 0)[order],
+            amounts=amounts.take(order, mode="clip"),
+            groups=groups[order],
+            subjects=subjects,
+            extra=(places[len(rows) :], unlisted[sides, :, lacking].T),
+            chosen=None if bests is None else [places[best] for best in bests],
+            ranks_last=summary.spec.ranks_last,
+        )
+
+    @property
+    def segments(self) -> Segments:
+        return Segments(len(self.scores), self.subjects.group_count)
+
+    def _amounts(self, scores: slice) -> Array:
+        """Zero for the rows that a score's curves leave out."""
+        values = self.scores[scores]
+        amounts = np.tile(self.amounts, (len(values), 1))
+        if self.chosen is not None:
+            amounts[:] = 0
+            for own, best in zip(amounts, self.chosen[scores]):
+                own[best] = self.amounts[best]
+        amounts[:, self.extra[0]] = self.extra[1][scores]
+        return np.asarray(amounts * (~np.isnan(values) | np.where(self.positive, *self.ranks_last)))
+
+    def _each(
+        self, curves: Curves, measure: Callable[[slice, SubjectClasses], list[Array]]
+    ) -> Array:
+        """Some numbers for each segment, a block of scores at a time."""
+
+        def block(scores: slice) -> Array:
+            classes = SubjectClasses(self.subjects, self.positive, self._amounts(scores))
+            found = np.array(measure(scores, classes))
+            return found.reshape(len(found), -1)
+
+        blocks = blocks_of(len(self.scores), len(self.groups), BLOCK_CELLS)
+        return np.hstack(list(curves.workers.map(block, blocks)))
+
+    def _keys(self, curves: Curves, scores: slice) -> Array:
+        return np.asarray(self.scores[scores] * self.segments.by_score(curves.signs)[scores, :1])
+
+    def counts(self, curves: Curves) -> tuple[Array, Array]:
+        """For each segment: whether a subject repeats, and how many its smaller class has."""
+
+        def measure(scores: slice, classes: SubjectClasses) -> list[Array]:
+            rows = classes.amounts > 0 if curves.tally.weighted else classes.amounts
+            total = self.subjects.totals(self.subjects.sums(rows.astype(np.int64)))
+            return [total > classes.counts[2], classes.counts.min(axis=0)]
+
+        repeated, fewest = self._each(curves, measure)
+        return repeated > 0, fewest
+
+    def spread(self, curves: Curves, auc: Array, by_row: Spread) -> tuple[Spread, Array]:
+        """Also the p-value of each AUC."""
+
+        def measure(scores: slice, classes: SubjectClasses) -> list[Array]:
+            areas = subject_areas(self._keys(curves, scores), classes, self.groups)
+            return [*areas, *classes.sizes, classes.freedom, classes.counts[2]]
+
+        variance, null_variance, *sizes, freedom, subjects = self._each(curves, measure)
+        positives, negatives = (
+            effective_size(rows * ratio(by_row.variance, variance), auc, size, rows)
+            for size, rows in zip(sizes, (by_row.positives, by_row.negatives))
+        )
+        statistic = np.where(auc == 0.5, 0, ratio(auc - 0.5, np.sqrt(null_variance)))
+        spread = Spread(variance, positives, negatives, by_row.rank_variance, freedom)
+        return spread, two_sided_p(statistic, np.maximum(subjects - 1, 1))
+
+    def rate_sizes(self, curves: Curves, keys: Array, rows: Array, confidence: float) -> Array:
+        """Each class's effective size at a cut of each segment, given that of its rows."""
+        limits, rows = self.segments.by_score(keys), rows.reshape(2, *self.segments)
+
+        def measure(scores: slice, classes: SubjectClasses) -> list[Array]:
+            called = self._keys(curves, scores) <= limits[scores][:, self.groups]
+            return list(classes.rate_sizes(called, rows[:, scores], confidence))
+
+        return self._each(curves, measure)
+
+    def sample(self, curves: Curves, segment: int) -> Sample:
+        score, group = self.segments.split(segment)
+        rows = slice(*self.groups.searchsorted([group, group + 1]))
+        own = slice(*self.subjects.groups.searchsorted([group, group + 1]))
+        starts, unlisted = self.subjects.starts[own] - rows.start, self.subjects.unlisted[own]
+        subjects = Subjects(starts, np.zeros_like(starts), unlisted, 1)
+        classes = SubjectClasses(subjects, self.positive[rows], self._amounts_of(score)[rows])
+        keys = self.scores[score, rows] * curves.signs[segment]
+        return subject_sample(curves.whole(segment), keys, classes)
+
+    @cached_property
+    def _amounts_of(self) -> Callable[[int], Array]:
+        """Remembered, as a score's groups are resampled in turn."""
+        return lru_cache(1)(lambda score: self._amounts(slice(score, score + 1))[0])
