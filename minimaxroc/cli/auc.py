@@ -18,7 +18,7 @@ COMMAND = Command(
         "positives, negatives": "The size of each class, or with --weight its summed weight.",
         "missing": "Labelled rows with no score.",
         "auc, auc_low, auc_high, ci_method": "The area, its interval, and how that was made.",
-        "p_value": "The two-sided Mann-Whitney test.",
+        "p_value": "The two-sided Mann-Whitney test, by subject where one repeats.",
         "q_value": "Benjamini-Hochberg over all rows, before --top.",
         "gini": "2 AUC - 1.",
         "average_precision": "The step sum under the precision-recall curve.",

@@ -74,6 +74,13 @@ def unseen_auc_gap(first: Array, second: Array, rows: Array | float, confidence:
     return np.where((1 - reach) * rows < FEW_ERRORS, reach * unseen_share(rows, confidence), 0)
 
 
+def closing_auc_gap(first: Array, second: Array, rows: Array | float, confidence: float) -> Array:
+    """How far together it could move them, where there is such a gap."""
+    reach = np.maximum(np.maximum(first, second), 1 - np.minimum(first, second))
+    is_doubtful = unseen_auc_gap(first, second, rows, confidence) > 0
+    return np.where(is_doubtful, reach * unseen_share(rows, confidence), 0)
+
+
 def unseen_area_gap(first_leads: Array, first: Array, second: Array) -> Array:
     """The same for any area, given a row for each pair with each side's fall and rise."""
     (fall, _), (_, rise) = np.where(first_leads, [second.T, first.T], [first.T, second.T])

@@ -15,14 +15,14 @@ from minimaxroc.engine.areas import AUC, Area
 from minimaxroc.engine.arrays import ratio
 from minimaxroc.engine.delong import auc_with_spread
 from minimaxroc.engine.differences import (
-    TINY_CLASS,
+    closing_auc_gap,
     held_to_level,
     judge_difference,
     small_sample,
     unseen_area_gap,
     unseen_auc_gap,
 )
-from minimaxroc.engine.inference import benjamini_hochberg
+from minimaxroc.engine.inference import SMALL_CLASS, benjamini_hochberg
 from minimaxroc.errors import DataError, UsageError
 from minimaxroc.feedback import listed, notify, progress
 from minimaxroc.options.auc import CompareOptions, Metric
@@ -123,7 +123,7 @@ def between_segments(
         variance, freedom = small_sample(variances[a] + variances[b], rows)
         unseen = unseen_area_gap(values[a] >= values[b], margins[a], margins[b])
         closing = unseen_area_gap(values[a] < values[b], margins[a], margins[b])
-        closing *= (rows < TINY_CLASS) | (np.minimum(variances[a], variances[b]) == 0)
+        closing *= (rows < SMALL_CLASS) | (np.minimum(variances[a], variances[b]) == 0)
     else:
         variance = spread.variance[a] + spread.variance[b]
         freedom = spread.positives + spread.negatives - 1
@@ -131,7 +131,8 @@ def between_segments(
             freedom = np.minimum(freedom, spread.freedom)
         shares = ratio(spread.variance**2, freedom)
         freedom = np.nan_to_num(ratio(variance**2, shares[a] + shares[b]), nan=1)
-        unseen = closing = unseen_auc_gap(values[a], values[b], rows, options.confidence)
+        closing = closing_auc_gap(values[a], values[b], rows, options.confidence)
+        unseen = unseen_auc_gap(values[a], values[b], rows, options.confidence)
     return Comparisons(
         names=names,
         positives=curves.positives[a] + curves.positives[b],

@@ -16,7 +16,13 @@ from minimaxroc.engine.arrays import run_starts
 from minimaxroc.engine.counting import TallyBuilder
 from minimaxroc.engine.curves import Curves
 from minimaxroc.engine.cuts import key_signs
-from minimaxroc.engine.differences import TINY_CLASS, small_sample, unseen_area_gap, unseen_auc_gap
+from minimaxroc.engine.differences import (
+    TINY_CLASS,
+    closing_auc_gap,
+    small_sample,
+    unseen_area_gap,
+    unseen_auc_gap,
+)
 from minimaxroc.engine.paired import PairedRows
 from minimaxroc.engine.resampling import RandomKey
 from minimaxroc.engine.subjects import UNLISTED
@@ -182,9 +188,10 @@ class Pairing:
         if not options.bootstrap:
             values, variance = paired.delong(a, b, self.workers)
             unseen = unseen_auc_gap(values[a], values[b], smallest, options.confidence)
+            closing = closing_auc_gap(values[a], values[b], smallest, options.confidence)
             is_t = paired.has_subjects and options.ci != "delong"
             freedom = np.full(len(a), max(smallest - 1, 1) if is_t else np.inf)
-            return [values[a], values[b], variance, unseen, freedom, unseen, *shared]
+            return [values[a], values[b], variance, unseen, freedom, closing, *shared]
         samples = paired.samples()
         values = np.concatenate([area.of(sample.curve) for sample in samples])
         drawn = area_replicates(samples, [area], options.bootstrap, random_key, self.workers)[:, 0]
