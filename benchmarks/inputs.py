@@ -1,5 +1,6 @@
 """Seeded tables for the benchmarks, made once and kept in build/."""
 
+import subprocess
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -105,3 +106,49 @@ def genes_in_rows(samples: int, genes: int) -> pl.DataFrame:
 def sample_sheet(samples: int) -> pl.DataFrame:
     names = [f"s{index}" for index in range(samples)]
     return pl.DataFrame({"sample": names, "label": (np.arange(samples) % 2 == 0) * 1})
+
+
+VCF_HEADER = """##fileformat=VCFv4.2
+##contig=<ID=chr1>
+##INFO=<ID=AC,Number=A,Type=Integer,Description="Count">
+##INFO=<ID=DP,Number=1,Type=Integer,Description="Depth">
+##INFO=<ID=MQ,Number=1,Type=Float,Description="Mapping quality">
+##INFO=<ID=REVEL,Number=A,Type=Float,Description="A score">
+##INFO=<ID=CLNSIG,Number=.,Type=String,Description="The class">
+##INFO=<ID=CSQ,Number=.,Type=String,Description="From Ensembl VEP. Format: {}">
+#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO
+""".format("Allele|Consequence|IMPACT|SYMBOL|Feature_type|Feature|BIOTYPE|CANONICAL|CADD|SOURCE")
+
+
+def variants(records: int, transcripts: int) -> Path:
+    """An annotated VCF, compressed by bgzip. A tenth of its records are deletions."""
+    path = FOLDER / f"variants-{records}-{transcripts}.vcf.gz"
+    if path.exists():
+        return path
+    (values, labels), random = binormal(records), np.random.default_rng(0)
+
+    def numbers(most: int) -> pl.Series:
+        return pl.Series(random.integers(1, most, records))
+
+    is_deletion = random.random(records) < 0.1
+    allele, classes = np.where(is_deletion, "-", "A"), np.where(labels, "Pathogenic", "Benign")
+    info = pl.format(
+        "AC={};DP={};MQ={};REVEL={};CLNSIG={}",
+        *(numbers(9), numbers(900), numbers(6000) / 100, pl.Series(values.round(3))),
+        pl.Series(classes),
+    )
+    for number in range(transcripts):
+        entry = "{}|missense_variant|MODERATE|GENE{}|Transcript|ENST000{}|protein_coding|YES|{}|VEP"
+        score = pl.Series((values + random.normal(0, 0.3, records)).round(2))
+        info += pl.lit("," if number else ";CSQ=")
+        info += pl.format(entry, pl.Series(allele), numbers(20_000), numbers(10**8), score)
+    reference = pl.Series(np.where(is_deletion, "ACT", "G"))
+    place = pl.Series(10 * np.arange(1, records + 1))
+    lines = pl.select(
+        pl.format("chr1\t{}\t.\t{}\tA\t{}\tPASS\t{}", place, reference, numbers(99), info)
+    )
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    text = VCF_HEADER + lines.write_csv(include_header=False, quote_style="never")
+    packed = subprocess.run(["bgzip"], input=text.encode(), capture_output=True, check=True)
+    path.write_bytes(packed.stdout)
+    return path

@@ -110,6 +110,15 @@ def _roc() -> Race:
     return Race(Entry("minimaxroc", f"minimaxroc roc {path} -o {output} && {precision}"), [peer])
 
 
+def _vcf(records: int, transcripts: int, options: str, peer: str) -> Race:
+    """The peer only prints the fields, so the two agree on the number of positives."""
+    if not (shutil.which("bcftools") and shutil.which("bgzip")):
+        raise SystemExit("The races on a VCF need bcftools and bgzip.")
+    path = inputs.variants(records, transcripts)
+    printing = Entry(f"bcftools {peer.split()[0]}", f"bcftools {peer} {path} | grep -c Pathogenic")
+    return Race(_ours(f"auc {path} {options}", "positives"), [printing])
+
+
 RACES: dict[str, Callable[[], Race]] = {
     "threshold, 10M rows of TSV": lambda: _threshold("tsv"),
     "threshold, 10M rows of Parquet": lambda: _threshold("parquet"),
@@ -122,6 +131,12 @@ RACES: dict[str, Callable[[], Race]] = {
     "gas-select --model svm, 200 x 2,000": lambda: _gas(2000, "svm"),
     "auc --all, 20,000 genes x 500": _genes,
     "roc, writing 10M rows": _roc,
+    "auc, an INFO field of a VCF of 2M": lambda: _vcf(
+        2_000_000, 0, "-s REVEL", r"query -f '%REVEL %CLNSIG\n'"
+    ),
+    "auc, a CSQ part of a VCF of 500,000": lambda: _vcf(
+        500_000, 4, "-s CADD --multi extreme", r"+split-vep -f '%CADD %CLNSIG\n'"
+    ),
 }
 
 

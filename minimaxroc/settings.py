@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 MAX_TOTAL = 10**15
+METRIC_SYNONYMS = {"recall": "sensitivity", "precision": "ppv"}
 FORMATS = ("tsv", "csv", "json", "parquet", "table")
 
 

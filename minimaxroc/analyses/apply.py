@@ -1,6 +1,6 @@
-"""`apply`: the table again, with a saved rule's or model's calls."""
+"""`apply`: the table or VCF again, with a saved file's calls."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -8,7 +8,7 @@ import pyarrow as pa
 from minimaxroc.analyses.inputs.resolve import resolve
 from minimaxroc.analyses.inputs.using import FEATURELESS
 from minimaxroc.analyses.job import Job
-from minimaxroc.errors import DataError
+from minimaxroc.errors import DataError, UsageError
 from minimaxroc.feedback import counted, notify
 from minimaxroc.options.apply import ApplyOptions
 from minimaxroc.results import Result, unused_name
@@ -16,45 +16,67 @@ from minimaxroc.saved import MODEL_SCORE, Saved, SavedRule
 from minimaxroc.tables import (
     ORDERINGS,
     ColumnRequest,
+    InfoField,
+    Rows,
     RowStream,
     column_names,
     limit_for,
     unpacked,
     with_numbers,
+    write_vcf,
 )
+
+# A batch, and the columns that are added to it.
+Called = tuple[Rows, dict[str, pa.Array]]
 
 
 def apply(job: Job, options: ApplyOptions) -> Result:
-    source = resolve(job, options, ColumnRequest(truth=False, verbatim=True))
+    request = ColumnRequest(truth=False, verbatim=True, source=job.may_be_vcf)
+    source = resolve(job, options, request)
     stream = source.stream()
     if stream.width != 1:
         raise DataError(f"a saved rule is for one score, and -s names {stream.width:,}.")
     assert source.using is not None
-    parts = unpacked(_with_calls(stream, source.using.saved), stream.plan.table.main.columns)
-    return Result(with_numbers(parts, stream.plan.table.style) if job.typed else parts)
+    saved, table = source.using.saved, stream.plan.table.base
+    called = _called(stream, saved)
+    if job.destination is not None and job.may_be_vcf and table.is_vcf:
+        return _as_vcf(job, stream, saved, called)
+    if job.format == "vcf":
+        raise UsageError(f"{table.name} is not a VCF, so none can be written; use .tsv.")
+    parts = unpacked(_as_tables(stream, called), table.columns)
+    return Result(with_numbers(parts, table.style) if job.typed else parts)
 
 
-def _with_calls(stream: RowStream, saved: Saved) -> Iterator[pa.Table]:
-    passes, uncalled = ORDERINGS[saved.rule], 0
-    no_score_is_negative = isinstance(saved, SavedRule) and saved.missing == "worst"
-    renamed: dict[str, str] = {}
+def _called(stream: RowStream, saved: Saved) -> Iterator[Called]:
+    uncalled = 0
     for rows in stream.batches:
-        limit = float(saved.threshold)
-        if isinstance(saved, SavedRule):
-            limit = limit_for(saved.rule, limit, rows.precision, saved.transforms)
-        table, scores = rows.verbatim, np.ascontiguousarray(rows.scores[:, 0])
-        assert table is not None
-        unknown = np.isnan(scores) & (not no_score_is_negative)
+        added = _calls(rows, saved)
+        uncalled += added["call"].null_count
+        yield rows, added
+    stream.finish().notify_left_out()
+    if uncalled:
+        notify(f"the call is NA for {counted(uncalled, 'row')} with nothing to go on.")
+
+
+def _calls(rows: Rows, saved: Saved) -> dict[str, pa.Array]:
+    scores, limit = np.ascontiguousarray(rows.scores[:, 0]), float(saved.threshold)
+    if isinstance(saved, SavedRule):
+        added, unknown = {}, np.isnan(scores) & (saved.missing != "worst")
+        limit = limit_for(saved.rule, limit, rows.precision, saved.transforms)
+    else:
         # Filling every gap gives a score, as it did in training, but no ground for a call.
-        unknown |= rows.keys.get(FEATURELESS, False)
-        uncalled += int(unknown.sum())
-        added = (
-            {}
-            if isinstance(saved, SavedRule)
-            else {MODEL_SCORE: pa.array(scores, from_pandas=True)}
-        )
-        added["call"] = pa.array(passes(scores, limit).astype(np.int8), mask=unknown)
-        names = column_names(table, stream.plan.table.main.columns)
+        added = {MODEL_SCORE: pa.array(scores, from_pandas=True)}
+        unknown = np.isnan(scores) | rows.keys[FEATURELESS]
+    calls = ORDERINGS[saved.rule](scores, limit).astype(np.int8)
+    return added | {"call": pa.array(calls, mask=unknown)}
+
+
+def _as_tables(stream: RowStream, called: Iterable[Called]) -> Iterator[pa.Table]:
+    renamed: dict[str, str] = {}
+    for rows, added in called:
+        table = rows.verbatim
+        assert table is not None
+        names = column_names(table, stream.plan.table.base.columns)
         if "\N{REPLACEMENT CHARACTER}" in "".join(names):
             raise DataError(
                 f"{stream.plan.table.name}: the header is not UTF-8, and would not come back as "
@@ -64,9 +86,19 @@ def _with_calls(stream: RowStream, saved: Saved) -> Iterator[pa.Table]:
             renamed[name] = unused_name(name, names)
             table = table.append_column(renamed[name], column)
         yield table
-    stream.finish().notify_left_out()
     for name, unused in renamed.items():
         if unused != name:
             notify(f'the table already has a column "{name}", so the new one is "{unused}".')
-    if uncalled:
-        notify(f"the call is NA for {counted(uncalled, 'row')} with nothing to go on.")
+
+
+def _as_vcf(job: Job, stream: RowStream, saved: Saved, called: Iterable[Called]) -> Result:
+    """A Python caller gets back the added columns alone."""
+    assert job.destination is not None
+    score = saved.score if isinstance(saved, SavedRule) else "MINIMAXROC_SCORE"
+    about = f"1 if {score} {saved.rule} {saved.threshold}, else 0"
+    fields = {"call": InfoField("MINIMAXROC_CALL", "Integer", about)}
+    if not isinstance(saved, SavedRule):
+        fields[MODEL_SCORE] = InfoField(score, "Float", "The score of a saved model")
+    called = list(called) if job.typed else called
+    write_vcf(stream.plan.table.base, fields, called, job.destination, job.workers)
+    return Result([pa.table(added) for _, added in called] if job.typed else None)

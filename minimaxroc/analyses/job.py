@@ -21,6 +21,7 @@ from minimaxroc.tables import (
     Destinations,
     OutputSpec,
     encoding_of,
+    names_vcf,
     with_fields,
     write_table,
 )
@@ -32,7 +33,8 @@ AnyOptions = TypeVar("AnyOptions", bound=TableOptions)
 class Job:
     """One run of a command. `cleanup` closes once the result, in this `format`, is written.
 
-    A `typed` result goes where numbers and text differ: to JSON, Parquet or a DataFrame.
+    A `typed` result goes where numbers and text differ: to JSON, Parquet or a DataFrame. The result
+    `may_be_vcf` if no option or suffix asks for a table.
     """
 
     sources: Sequence[Any]
@@ -41,6 +43,7 @@ class Job:
     destination: Destination | None = None
     format: str | None = None
     typed: bool = False
+    may_be_vcf: bool = False
 
 
 def run(
@@ -65,17 +68,23 @@ def run(
         written = OutputSpec(output.format, output.fields, output.no_output_header)
         destination = None if main is None else destinations[main]
         format = None
-        if destination is not None and options.writes_table:
+        is_plain = destination is not None and options.writes_vcf and written == OutputSpec()
+        if is_plain and names_vcf(str(main)):
+            format = "vcf"
+        elif destination is not None and options.writes_table:
             format = encoding_of(destination, written).format
+        may_be_vcf = format == "vcf" or (main == STANDARD_OUTPUT and is_plain)
         typed = returning or format in TYPED_FORMATS
-        result = analysis(Job(sources, workers, cleanup, destination, format, typed), options)
+        result = analysis(
+            Job(sources, workers, cleanup, destination, format, typed, may_be_vcf), options
+        )
         parts = list(result.parts or ()) if returning else result.parts
         for path, content in result.files.items():
             if isinstance(content, bytes):
                 destinations[path].write(content)
             else:
                 write_table([content], destinations[path], OutputSpec(), workers)
-        if destination is not None and parts is not None:
+        if destination is not None and parts is not None and format != "vcf":
             if destination.isatty():
                 # A bar would be drawn over the rows.
                 cleanup.callback(

@@ -5,7 +5,8 @@ COMMAND = Command(
     name="apply",
     summary="Add a saved rule's or model's calls to a table.",
     description="Streams the table back with its calls, and needs no labels. SAVED remembers the "
-    "direction and transforms. With --transpose, it writes a row for each sample. Cells come "
+    "direction and transforms. With --transpose, it writes a row for each sample. A VCF comes "
+    "back as a VCF, with MINIMAXROC_CALL in INFO, unless a table is asked for. Cells come "
     "back as written; in JSON and Parquet, a column of numbers is written as numbers.",
     examples=(
         "minimaxroc apply rule.json scores.tsv",

@@ -11,6 +11,8 @@ from minimaxroc.options.inputs import COLUMNS, TableOptions
 # fmt: off
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ApplyOptions(TableOptions):
+    writes_vcf = True
+
     saved: str = option(None, "A rule or model, written by --save.", COLUMNS, "SAVED", path="read")
     score: tuple[str, ...] = option(
         (), "A rule's score column, if this table calls it something else.", COLUMNS, "COL",

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from minimaxroc.errors import UsageError
 from minimaxroc.options import parsers
-from minimaxroc.settings import flag
+from minimaxroc.settings import METRIC_SYNONYMS, flag
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ def _one_of(choices: tuple[str, ...]) -> Callable[[Any], str]:
 
     def parse(value: Any) -> str:
         for choice in choices:
-            if plain(choice) == plain(value):
+            if plain(choice) in (plain(value), METRIC_SYNONYMS.get(plain(value))):
                 return choice
         raise ValueError(f'"{value}" is not one of {", ".join(choices)}')
 

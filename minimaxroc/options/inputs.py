@@ -42,6 +42,7 @@ class TableOptions(Options):
     """What every command needs to read a table, with or without a truth."""
 
     writes_table: ClassVar[bool] = True
+    writes_vcf: ClassVar[bool] = False
 
     score: tuple[str, ...] = option(
         (), "A score column; repeatable; may be a glob.", COLUMNS, "COL", aliases=("-s",))
@@ -104,7 +105,7 @@ class InputOptions(TableOptions):
     """Scores and their truth."""
 
     label: str | None = option(
-        None, "The truth column; by default label, class or truth.", COLUMNS, "COL",
+        None, "The truth column; by default label, class, truth or CLNSIG.", COLUMNS, "COL",
         aliases=("-l",))
     positive: tuple[str, ...] = option(
         (), "A label value of the positive class; repeatable.", COLUMNS, "V")

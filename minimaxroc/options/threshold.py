@@ -10,6 +10,7 @@ from minimaxroc.options import parsers
 from minimaxroc.options.declare import option
 from minimaxroc.options.inputs import RUN, StreamOptions
 from minimaxroc.options.parsers import Range
+from minimaxroc.settings import METRIC_SYNONYMS
 
 CHOICE = "Choosing the cut"
 UNCERTAINTY = "Uncertainty"
@@ -49,7 +50,7 @@ def floor(value: Any) -> Floor:
     if isinstance(value, Floor):
         return value
     metric, _, least = str(value).replace(">=", "=").partition("=")
-    metric = metric.strip().lower()
+    metric = METRIC_SYNONYMS.get(metric.strip().lower(), metric.strip().lower())
     if metric not in FLOOR_METRICS or not least:
         raise ValueError(f'"{value}" is not METRIC=X with one of {", ".join(FLOOR_METRICS)}')
     return Floor(metric, parsers.proportion(least))
@@ -98,7 +99,8 @@ def plot_option(help: str) -> Any:
 class ThresholdOptions(StreamOptions):
     criterion: tuple[str, ...] = option(
         (), f"What the cut should be best at; repeatable: {', '.join(CRITERIA)}. "
-        "By default minimax.", CHOICE, "NAME", aliases=("-c",), choices=CRITERIA)
+        "By default minimax. recall and precision are sensitivity and ppv.",
+        CHOICE, "NAME", aliases=("-c",), choices=CRITERIA)
     at_least: tuple[Floor, ...] = option(
         (), "Only cuts that meet this, like sensitivity=0.9; repeatable.", CHOICE, "METRIC=X",
         parse=floor)

@@ -2,6 +2,7 @@
 
 from minimaxroc.tables.core.classes import missing_among, spelling
 from minimaxroc.tables.core.columns import Columns
+from minimaxroc.tables.core.conditions import ORDERINGS
 from minimaxroc.tables.core.memory import check_fits
 from minimaxroc.tables.core.packed import column_names, unpacked
 from minimaxroc.tables.core.spill import SpillFile
@@ -22,7 +23,6 @@ from minimaxroc.tables.spec import (
     TruthSpec,
 )
 from minimaxroc.tables.tallies import load_tally, tally_parts
-from minimaxroc.tables.truth.where import ORDERINGS
 from minimaxroc.tables.write.destinations import STANDARD_OUTPUT, Destination, Destinations
 from minimaxroc.tables.write.retyping import with_numbers
 from minimaxroc.tables.write.table_writer import (
@@ -32,3 +32,4 @@ from minimaxroc.tables.write.table_writer import (
     with_plain_text,
     write_table,
 )
+from minimaxroc.tables.write.vcf_writer import InfoField, names_vcf, write_vcf

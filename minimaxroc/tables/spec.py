@@ -98,6 +98,8 @@ class ColumnRequest:
     truth: bool = True
     shard: bool = False
     verbatim: bool = False
+    # A VCF is to be written back as it is, and not as a table.
+    source: bool = False
 
 
 @dataclass(frozen=True)
@@ -110,12 +112,12 @@ class ReadSpec:
     request: ColumnRequest
 
     @property
-    def ranks_last(self) -> tuple[bool, bool]:
-        """Whether the positives, and the negatives, that have no score still count."""
-        positives, negatives = (
-            self.scores.missing == "worst" or bool(n) for n in self.truth.totals
-        )
-        return positives, negatives
+    def columns(self) -> list[str]:
+        """Those that are named as a score, a group or the like, in whichever table."""
+        rows, request = self.rows, self.request
+        names = [*rows.by, *rows.best_per, *filter(None, [rows.weight, rows.count, rows.subject])]
+        names += [*request.covariates, *request.numbers, *request.categories, *self.scores.score]
+        return names + [condition.column for condition in rows.where]
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,10 @@ VALUES = {
 FLAGS = {"all", "log10", "mixed", "midpoint", "intervals", "hull", "corners", "transpose"}
 # A logarithm keeps the ranks, a report always has intervals, and a rule needs no sample sheet.
 # The two intervals of a difference part only where very few rows are misranked.
+# Subjects matter only to intervals, tests and folds.
 NO_EFFECT = {
+    "threshold": ["--subject gene"],
+    "roc": ["--subject gene"],
     "auc": ["--log10 "],
     "compare": ["--log10 ", "--ci delong"],
     "report": ["--intervals "],

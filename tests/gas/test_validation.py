@@ -83,7 +83,7 @@ def test_fold_by_stops_a_patients_twin_from_flattering():
     table["patient"] = np.arange(96) // 4
     leaky, honest = (
         minimaxroc.gas_select(table, k=4, repeats=3, exclude="patient", **o)
-        for o in ({}, {"fold_by": "patient"})
+        for o in ({"independent": True}, {"fold_by": "patient"})
     )
     assert leaky["cv_auc"].iloc[-1] > 0.85 > 0.7 > honest["cv_auc"].iloc[-1]
 

@@ -132,7 +132,7 @@ def test_what_was_left_out_is_said_once(cli, table):
     outcome = cli(f"report t.tsv {CLASSES} -s a -s b --format json")
     unsure, unscored = json.loads(outcome.out)["left_out"]
     assert unsure.startswith(f"{(table['status'] == 'unsure').sum()} rows")
-    assert unscored.endswith("with no b")
+    assert unscored.endswith("with no b (111 positive, 228 negative)")
     assert outcome.err.count("unsure") == 1
 
 
@@ -175,7 +175,7 @@ def test_a_long_curve_is_small_and_the_same_under_any_resources(cli, write):
     "options",
     [
         "-s a -s c --lower c --by site --common-rows --confidence 0.9",
-        "-s c --log10 --at '<-1.5' --at=-2 -c f1 --at-least ppv=0.35",
+        "-s c --log10 --at '<-1.5' --at '<=-2' -c f1 --at-least ppv=0.35",
         "-s a --abs --prevalence 0.00001:0.3 --cost-ratio 2 --mixed --bootstrap 20 --seed 4",
         "-s b --weight w --missing worst --payoff=1,-1,-2.5,0 --midpoint --direction auto",
         "-s a --grey-zone 0.95 --total-negatives 9000",

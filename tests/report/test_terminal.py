@@ -67,6 +67,6 @@ def test_names_cannot_drive_the_terminal(cli, write):
 def test_a_model_adds_its_steps(cli):
     steps = cli("gas-select wdbc.tsv -l diagnosis -s 'mean *' -k 2 --cv 0 --save model.json").rows
     text = cli("report wdbc.tsv --using model.json").out
-    assert "unless the model was fitted to these very cases" in " ".join(text.split())
+    assert "As the model was fitted to them, nothing is guaranteed" in " ".join(text.split())
     for step in steps:
         assert re.search(rf"{step['feature']} +{step['train_auc']:.3f} +NA", text)

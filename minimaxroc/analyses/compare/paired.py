@@ -216,7 +216,7 @@ def load_pairing(job: Job, options: CompareOptions) -> Pairing:
     rows, summary = load_rows(resolve(job, options, ColumnRequest(subjects=True)).stream())
     if options.direction == "auto":
         summary = replace(summary, lower=auto_direction(_scored(rows, summary, job.workers)))
-    elif options.direction is None and any(summary.spec.ranks_last):
+    elif options.direction is None and any(summary.ranks_last):
         refuse_backwards(_scored(rows, summary, job.workers), summary.scores, ~summary.lower)
     return pairing_of(rows, summary, job.workers)
 
@@ -238,7 +238,7 @@ def pairing_of(rows: Rows, summary: ReadSummary, workers: Workers) -> Pairing:
         gap_patterns=summary.gap_patterns,
         groups=dict(zip(summary.groups.columns, summary.groups.names())),
         group_order=summary.groups.segment_order(),
-        ranked_last=summary.spec.ranks_last,
+        ranked_last=summary.ranks_last,
         workers=workers,
     )
 

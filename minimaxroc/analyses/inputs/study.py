@@ -215,7 +215,7 @@ def load_study(
     if summary.repeats == "within" and keeper.was_used and keeper.stream is None:
         raise DataError("repeated subjects are held in memory, and these exceed --memory.")
     segments, unscored, ranked_last, unlisted = summary.segments, [], [], []
-    for index, (side, counts) in enumerate(zip(tally.sides, source.spec.ranks_last)):
+    for index, (side, counts) in enumerate(zip(tally.sides, summary.ranks_last)):
         unlisted.append(
             summary.unlisted(index, segments.by_score(side.scored + side.unscored_rows))
         )
@@ -223,7 +223,7 @@ def load_study(
         ranked_last.append((side.unscored if tally.weighted else unscored[-1]) * counts)
     lower = segments.from_scores(summary.lower)
     curves = Curves(tally, lower, ranked_last[0], ranked_last[1], job.workers)
-    dropped = np.logical_not(source.spec.ranks_last)[:, None] * unscored
+    dropped = np.logical_not(summary.ranks_last)[:, None] * unscored
     left_out = summary.notify_left_out() + _notify_dropped(summary, dropped)
     for name, totals in ("positives", curves.positives), ("negatives", curves.negatives):
         if not totals.any():

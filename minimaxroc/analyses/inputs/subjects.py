@@ -66,7 +66,7 @@ class SubjectRows:
             subjects=subjects,
             extra=(places[len(rows) :], unlisted[sides, :, lacking].T),
             chosen=None if bests is None else [places[best] for best in bests],
-            ranks_last=summary.spec.ranks_last,
+            ranks_last=summary.ranks_last,
         )
 
     @property

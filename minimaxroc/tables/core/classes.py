@@ -75,8 +75,13 @@ def are_missing(values: pa.Array, na: tuple[str, ...] = ()) -> Array:
 class ClassRule:
     """Decides each value's class on sight; `verify` then checks the whole set of values."""
 
-    def __init__(self, asked: Classes, na: Iterable[str] = ()) -> None:
-        self.asked = asked
+    def __init__(
+        self, asked: Classes, na: Iterable[str] = (), usual: Classes | None = None
+    ) -> None:
+        self.asked, self._usual = asked, {}
+        if usual and not (asked.positive or asked.negative):
+            self._usual = dict.fromkeys(map(spelling, usual.positive), POSITIVE)
+            self._usual |= dict.fromkeys(map(spelling, usual.negative), NEGATIVE)
         # Until every value has been seen, those that were named show what kind of column it is.
         missing, self._na = (
             missing_among([*asked.positive, *asked.negative]),
@@ -93,7 +98,9 @@ class ClassRule:
             return self._named[value]
         if self.asked.positive:
             return UNUSED if self.asked.negative else NEGATIVE
-        return POSITIVE if self.asked.negative else _KNOWN.get(value, UNUSED)
+        return (
+            POSITIVE if self.asked.negative else self._usual.get(value, _KNOWN.get(value, UNUSED))
+        )
 
     def classes_of(self, values: Iterable[str]) -> Array:
         return np.array([self.class_of(value) for value in values], np.int8)
@@ -146,7 +153,7 @@ class ClassRule:
 
     def _doubted(self, counts: Mapping[str, int], values: Iterable[str]) -> Counter[str]:
         """What was taken as missing, though beside these values it is not."""
-        tokens = DOUBTFUL_TOKENS - missing_among(values) - self._na
+        tokens = set() if self._usual else DOUBTFUL_TOKENS - missing_among(values) - self._na
         taken = (v for v in counts if spelling(v) in tokens and self.class_of(v) == UNLABELLED)
         return _merged({value: counts[value] for value in taken})
 
@@ -157,6 +164,8 @@ class ClassRule:
             return True
         if self.asked.positive or self.asked.negative:
             return len(negative if self.asked.positive else positive) <= 1
+        if self._usual and {*map(spelling, positive + negative)} <= self._usual.keys():
+            return True
         return any(set(map(spelling, values)) <= a | b for a, b in _PAIRS)
 
     def _advice(self, values: Counter[str]) -> str:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fnmatch import translate
 from functools import cached_property, lru_cache
 from itertools import compress, count
@@ -43,7 +43,7 @@ class Columns:
     """A table's column names, to look a column up in."""
 
     def __init__(
-        self, table_name: str, names: list[str], synonyms: Mapping[str, str] | None = None
+        self, table_name: str, names: list[str], synonyms: Mapping[str, Sequence[str]] | None = None
     ) -> None:
         self.table_name, self.names, self._synonyms = table_name, names, synonyms or {}
 
@@ -55,18 +55,26 @@ class Columns:
     def _plain(self) -> "_Places":
         return _Places(plain_names(tuple(self.names)))
 
+    @property
+    def _are_prefixed(self) -> bool:
+        """Whether the synonyms are names without their prefixes, as in a VCF."""
+        return any("/" in name for names in self._synonyms.values() for name in names)
+
     def every(self, name: str) -> list[int]:
-        """The columns of this name: exactly, else by position, else ignoring case and spaces."""
+        """The columns of this name: exactly, else by position, else loosely, else by a synonym."""
         if found := self._exact.of(name):
             return found
         if re.fullmatch(r"@[1-9]\d{0,7}", name):
             return [int(name[1:]) - 1] if int(name[1:]) <= len(self.names) else []
-        return self._plain.of(plain(name))
+        if found := self._plain.of(plain(name)):
+            return found
+        return [i for other in self._synonyms.get(plain(name), ()) for i in self._exact.of(other)]
 
     def find(self, name: str) -> int | None:
         found = self.every(name)
-        if not found and plain(name) in self._synonyms:
-            found = self.every(self._synonyms[plain(name)])
+        if len({plain(self.names[index]) for index in found}) > 1:
+            names = listed([self.names[index] for index in found])
+            raise DataError(f'{self.table_name}: "{name}" may be any of {names}. Name one in full.')
         if len(found) > 1:
             places = " or ".join(f"@{index + 1}" for index in found[:4])
             raise DataError(
@@ -98,15 +106,15 @@ class Columns:
             matcher = re.compile(translate(pattern), flags)
             if found := [index for index, name in enumerate(self.names) if matcher.match(name)]:
                 return found
+            if flags and self._are_prefixed:
+                return sorted(
+                    {i for n in filter(matcher.match, self._synonyms) for i in self.every(n)}
+                )
         return []
 
     def found(self, pattern: str) -> list[int]:
         """By name, or else as a glob."""
-        return (
-            self.every(pattern)
-            or self.every(self._synonyms.get(plain(pattern), pattern))
-            or self.glob(pattern)
-        )
+        return self.every(pattern) or self.glob(pattern)
 
     def matching(self, pattern: str) -> list[int]:
         return self.found(pattern) or [self.require(pattern)]
@@ -114,8 +122,10 @@ class Columns:
     def unknown(self, name: str) -> DataError:
         from difflib import get_close_matches
 
-        close = get_close_matches(plain(name), self._plain.names[:100_000], 1)
-        guess = f' Did you mean "{self.names[self._plain.of(close[0])[0]]}"?' if close else ""
+        known = [*self._plain.names[:100_000], *self._synonyms]
+        close = get_close_matches(plain(name), known, 3 if self._synonyms else 1)
+        names = dict.fromkeys(f'"{self.names[i]}"' for near in close for i in self.every(near)[:2])
+        guess = f" Did you mean {' or '.join(names)}?" if names else ""
         return DataError(f'{self.table_name} has no column "{name}".{guess} {self.listing()}')
 
     def listing(self) -> str:

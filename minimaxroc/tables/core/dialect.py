@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import pyarrow as pa
+
 from minimaxroc.tables.core.columns import plain_names
 
 
@@ -53,7 +55,13 @@ class Dialect:
     missing_labels: Callable[[str], Sequence[str]] | None = None
     # A label of 0 is missing beside 1 and 2.
     one_two_labels: bool = False
+    # Other ways to write a missing value.
+    na: tuple[str, ...] = ()
+    # Columns that are made from another: for each name, that column and how to make it.
+    derived: Mapping[str, tuple[str, Callable[[pa.Array], pa.Array]]] = field(default_factory=dict)
+    # A positive with no score was missed, and ranks last.
+    has_misses: bool = False
     # Columns whose low end is positive.
     lower: Sequence[str] = ()
     # Other names under which a column is found, when no column has that name.
-    synonyms: Mapping[str, str] = field(default_factory=dict)
+    synonyms: Mapping[str, Sequence[str]] = field(default_factory=dict)

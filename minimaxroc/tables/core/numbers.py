@@ -32,6 +32,8 @@ _LOOSE = (
     rf"[<>]?=? ?{_SIGN}(?:(?:\d+(?:(?:[.,]|{_SPACER})\d\d\d)*(?:[.,]\d*)?|[.,]\d+)"
     rf"(?:e{_SIGN}\d+)?%?|inf|infinity)"
 )
+# As VEP writes SIFT and PolyPhen.
+_PREDICTION = r"^[a-z_]{6,}\(([-+\d.e]+)\)$"
 _NO_BREAK = r"(?:\xc2\xa0)*"
 _NUMBER_LIKE = rf"(?i)^{_NO_BREAK}(?:(?:\.|-|na)?;)*{_LOOSE}(?:;(?:{_LOOSE}|\.|-|na)?)*{_NO_BREAK}$"
 _NON_DETECT = re.compile(
@@ -49,6 +51,7 @@ class ParseError(IntEnum):
     OUT_OF_RANGE = 3
     NEGATIVE = 4
     INEXACT = 5
+    SEVERAL = 6
 
 
 class Numbers(NamedTuple):
@@ -80,7 +83,7 @@ class NumberStyle:
 
 def looks_like_number(cells: pa.Array) -> Array:
     """True also for what is meant as a number but cannot be used as it stands, like <0.01."""
-    return matches(cells, _NUMBER_LIKE)
+    return matches(cells, f"{_NUMBER_LIKE}|{_PREDICTION}")
 
 
 def to_numbers(cells: pa.Array, style: NumberStyle, lower: Array | bool = False) -> Numbers:
@@ -181,6 +184,7 @@ def _parse_carefully(cells: pa.Array, style: NumberStyle, lower: Array | bool) -
 def _tidied(cells: pa.Array, style: NumberStyle) -> pa.Array:
     """Without typography and thousands separators. A lone 1,234 stays: it is ambiguous."""
     cells = pc.replace_substring(cells, "\N{MINUS SIGN}", "-")
+    cells = pc.replace_substring_regex(cells, _PREDICTION, r"\1")
     cells = pc.replace_substring_regex(cells, rf"^{_NO_BREAK}(.*?){_NO_BREAK}$", r"\1")
     groups = r"(?:,\d\d\d)+(?:\.\d*)?" if style.grouped else r"(?:,\d\d\d)+(?:\.\d*|,\d\d\d)"
     grouped = rf"^[-+]?[1-9]\d?\d?(?:{groups}|(?:(?:{_SPACER})\d\d\d)+(?:\.\d*)?)$"
@@ -196,9 +200,20 @@ def _parse_several(cells: pa.Array, style: NumberStyle, lower: Array | bool) -> 
     if style.decimal == ".":
         separators |= data == ord(",")
     lists = pc.split_pattern(from_buffers(offsets, np.where(separators, ord(";"), data)), ";")
+    return one_of_each(lists.flatten(), lists.offsets.to_numpy()[:-1], style, lower)
+
+
+def one_of_each(cells: pa.Array, starts: Array, style: NumberStyle, lower: Array | bool) -> Numbers:
+    """A score for each run of cells, by --multi. Without it, a run's scores must be equal."""
     single = replace(style, transforms=replace(style.transforms, multi=None))
-    parts, errors = to_numbers(lists.flatten(), single)
-    starts = lists.offsets.to_numpy()[:-1]
+    parts, errors = to_numbers(cells, single)
+    if len(starts) == len(parts):
+        return Numbers(parts, errors)
+    errors = None if errors is None else np.maximum.reduceat(errors, starts)
+    if style.transforms.multi is None:
+        values = np.fmax.reduceat(parts, starts)
+        differ = (values > np.fmin.reduceat(parts, starts)) * np.uint8(ParseError.SEVERAL)
+        return _numbers(values, differ if errors is None else np.where(errors > 0, errors, differ))
     present = ~np.isnan(parts)
     if style.transforms.multi == "extreme":
         values = np.where(lower, np.fmin.reduceat(parts, starts), np.fmax.reduceat(parts, starts))
@@ -209,7 +224,7 @@ def _parse_several(cells: pa.Array, style: NumberStyle, lower: Array | bool) -> 
     else:
         first = np.minimum.reduceat(np.where(present, np.arange(len(parts)), len(parts)), starts)
         values = np.append(parts, np.nan)[first]
-    return Numbers(values, None if errors is None else np.maximum.reduceat(errors, starts))
+    return Numbers(values, errors)
 
 
 def _transformed(parsed: Array, text: pa.Array | None, style: NumberStyle) -> Numbers:
@@ -277,6 +292,8 @@ def advice_for(text: str, error: int) -> str:
     """Why a cell is not a score, and what to do about it."""
     if error == ParseError.OUT_OF_RANGE:
         return "is beyond the range of a double. Add --log10 to keep its rank."
+    if error == ParseError.SEVERAL:
+        return "holds several scores. Add --multi extreme, mean or first, or choose by --where."
     if error == ParseError.INEXACT:
         return (
             "has too many digits for a double, and could tie. Subtract a constant from the column."

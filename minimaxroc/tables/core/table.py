@@ -14,6 +14,7 @@ import pyarrow as pa
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import shortened
 from minimaxroc.results import Array, Transforms
+from minimaxroc.settings import Condition
 from minimaxroc.tables.core.cells import decoded, is_missing, trimmed
 from minimaxroc.tables.core.columns import Columns
 from minimaxroc.tables.core.dialect import Dialect
@@ -66,6 +67,18 @@ class Conversion:
 PLAIN = Conversion()
 
 
+Conditions = Sequence[tuple[int, Condition]]
+
+
+class Chosen(NamedTuple):
+    """The conditions that are left; the rows that meet the others, or only lack a number to; and
+    by column, those that lack one."""
+
+    conditions: Conditions
+    meets: Array
+    lacking: dict[str, Array]
+
+
 class Chunk(ABC):
     """Some rows of a table. Where `rows` is None, all of them are meant."""
 
@@ -79,6 +92,10 @@ class Chunk(ABC):
     @abstractmethod
     def place(self, row: int, column: int) -> str:
         """The file, line and column of a cell, as a user would look for it."""
+
+    def choose_parts(self, conditions: Conditions, occurring: set[Condition]) -> Chosen:
+        """Applies those of the conditions that choose among the parts of a row, if it has any."""
+        return Chosen(conditions, np.ones(self.length, bool), {})
 
     def verbatim(self, rows: Array | None) -> list[pa.Array]:
         """Every column, to be written back."""
@@ -115,15 +132,23 @@ class Table(ABC):
     empty: bool
     blank: bool = False
     is_sheet: bool = False
+    is_vcf: bool = False
     dialect = Dialect()
     # In a matrix, the columns that were not taken as samples, and what to do if one is.
     doubtful_samples: Mapping[str, str] = MappingProxyType({})
     style: NumberStyle
+    # Their lengths, which tell one genome build from another.
+    contigs: Mapping[str, int] = MappingProxyType({})
     metadata: dict[bytes, bytes] | None = None
 
     @cached_property
     def lookup(self) -> Columns:
         return Columns(self.name, self.columns, self.dialect.synonyms)
+
+    @property
+    def base(self) -> "Table":
+        """The file's own table, without any columns that were added to it."""
+        return self
 
     @cached_property
     def non_features(self) -> set[int]:

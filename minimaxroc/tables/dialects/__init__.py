@@ -2,9 +2,12 @@
 
 from typing import Any
 
+from minimaxroc.results import Classes
 from minimaxroc.tables.core.dialect import Clues, Dialect
 from minimaxroc.tables.dialects import (
+    benchmark,
     blast,
+    clinvar,
     feature_counts,
     gct,
     hmmer,
@@ -14,9 +17,24 @@ from minimaxroc.tables.dialects import (
     percolator,
     perseus,
     plink,
+    vep,
 )
 
-TOOLS = (htseq, feature_counts, percolator, maxquant, perseus, plink, hmmer, infernal, blast, gct)
+TOOLS = (
+    clinvar,
+    vep,
+    benchmark,
+    htseq,
+    feature_counts,
+    percolator,
+    maxquant,
+    perseus,
+    plink,
+    hmmer,
+    infernal,
+    blast,
+    gct,
+)
 
 
 def dialect_of(clues: Clues) -> Dialect:
@@ -25,3 +43,8 @@ def dialect_of(clues: Clues) -> Dialect:
     for found in filter(None, (tool.recognise(clues) for tool in TOOLS)):
         stated |= {name: value for name, value in vars(found).items() if value != plain[name]}
     return Dialect(**stated)
+
+
+def usual_classes(column: str) -> Classes | None:
+    """Those of a label column that is known by its name. Its other values are left out."""
+    return clinvar.usual_classes(column) or benchmark.usual_classes(column)

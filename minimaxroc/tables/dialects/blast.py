@@ -34,7 +34,7 @@ def recognise(clues: Clues) -> Dialect | None:
         columns, comment = COLUMNS, b""
     else:
         return None
-    synonyms = {"e-value": "evalue", "qaccver": "qseqid", "saccver": "sseqid"}
+    synonyms = {"e-value": ["evalue"], "qaccver": ["qseqid"], "saccver": ["sseqid"]}
     return Dialect(columns, header_comment=comment, lower=["evalue"], synonyms=synonyms)
 
 

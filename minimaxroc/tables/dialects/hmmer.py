@@ -15,7 +15,7 @@ _COLUMNS = {
     b"exp reg": "target target_accession query query_accession evalue score bias domain_evalue "
     "domain_score domain_bias exp reg clu ov env dom rep inc description",
 }
-_SYNONYMS = {"bitscore": "score", "e-value": "evalue"}
+_SYNONYMS = {"bitscore": ["score"], "e-value": ["evalue"]}
 
 
 def recognise(clues: Clues) -> Dialect | None:

@@ -14,5 +14,5 @@ def recognise(clues: Clues) -> Dialect | None:
     text = re.sub(_TWO_WORDS, r"\1_\2", header[0][1:].decode(errors="replace"))
     text = re.sub(r"(target|query) name +accession", r"\1 \1_accession", text)
     text = text.replace("clan name", "clan").replace("E-value", "evalue").replace(" of target", "")
-    synonyms = {"bitscore": "score", "e-value": "evalue"}
+    synonyms = {"bitscore": ["score"], "e-value": ["evalue"]}
     return Dialect(text.split(), aligned=True, lower=["evalue"], synonyms=synonyms)

@@ -3,6 +3,7 @@
 import io
 import mmap
 import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -17,6 +18,7 @@ from minimaxroc.parallel import Workers
 from minimaxroc.tables.core.spill import SpillFile
 from minimaxroc.tables.core.table import Table
 from minimaxroc.tables.formats.columnar import ArrowTable, ParquetTable, from_memory, readable
+from minimaxroc.tables.formats.derived import with_derived
 from minimaxroc.tables.formats.foreign import SIGNATURE_BYTES, refuse_foreign
 from minimaxroc.tables.spec import FormatSpec
 from minimaxroc.tables.text.separator import Hints
@@ -24,6 +26,12 @@ from minimaxroc.tables.text.streams import BLOCK_BYTES, ByteStream, decompressed
 from minimaxroc.tables.text.text_table import TextTable
 
 STANDARD_INPUT = "-"
+# Some tools drop the first line of the header, and some all of it but the last.
+_VCF = re.compile(
+    rb"(?:\xef\xbb\xbf)?(?:##.*\n)*?"
+    rb"(?:##fileformat=VCF|##(?:INFO|contig)=<ID=.*\n(?:##.*\n)*(?:##.*)?\Z"
+    rb"|#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO)"
+)
 
 
 class _Folder(ByteStream):
@@ -59,11 +67,15 @@ def open_bytes(path: Any) -> Iterator[ByteStream]:
 
 def open_table(source: Any, spec: FormatSpec, hints: Hints, cleanup: ExitStack) -> Table:
     if not isinstance(source, str | io.IOBase):
-        return from_memory(source_name(source), source, spec)
+        return with_derived(from_memory(source_name(source), source, spec), hints.asked)
     return table_of(cleanup.enter_context(open_bytes(source)), spec, hints, cleanup)
 
 
 def table_of(stream: ByteStream, spec: FormatSpec, hints: Hints, cleanup: ExitStack) -> Table:
+    return with_derived(_by_content(stream, spec, hints, cleanup), hints.asked)
+
+
+def _by_content(stream: ByteStream, spec: FormatSpec, hints: Hints, cleanup: ExitStack) -> Table:
     if isinstance(stream, _Folder):
         from minimaxroc.tables.formats.parquet_folder import ParquetFolder
 
@@ -92,6 +104,12 @@ def table_of(stream: ByteStream, spec: FormatSpec, hints: Hints, cleanup: ExitSt
     # --encoding covers every file of a run, but one without a zero byte is not UTF-16 or UTF-32.
     if not encoding.startswith("utf-") or (encoding[4] != "8" and 0 in stream.peek(256)):
         stream = transcoded(stream, encoding)
+    if _VCF.match(stream.peek(1 << 14)):
+        from minimaxroc.tables.formats.vcf.table import VcfTable
+
+        if spec.transpose:
+            raise DataError(f"{stream.name} is a VCF, which cannot take --transpose.")
+        return VcfTable(stream, spec, hints.asked)
     return TextTable(stream, spec, hints, cleanup)
 
 
@@ -121,7 +139,10 @@ def input_tables(
             from minimaxroc.tables.formats.transposed import TransposedTable
 
             table = open_table(
-                source, spec, replace(hints, names=frozenset(), header=True), cleanup
+                source,
+                spec,
+                replace(hints, names=frozenset(), asked=frozenset(), header=True),
+                cleanup,
             )
             yield (
                 table

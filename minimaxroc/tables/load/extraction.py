@@ -20,7 +20,7 @@ from minimaxroc.tables.spec import ReadSpec
 from minimaxroc.tables.truth.id_matching import joined_classes
 from minimaxroc.tables.truth.joined_table import JoinedChunk
 from minimaxroc.tables.truth.label_column import RowClasses
-from minimaxroc.tables.truth.where import filtered
+from minimaxroc.tables.truth.where import failing_rows
 
 
 @dataclass(frozen=True)
@@ -51,9 +51,9 @@ class Extract:
 
 def extract_rows(plan: ColumnPlan, spec: ReadSpec, load: Callable[[], JoinedChunk]) -> Extract:
     chunk, occurring = load(), set[Condition]()
-    row_classes = _classes(chunk, plan, spec)
-    if plan.conditions:
-        row_classes = filtered(row_classes, chunk, plan.conditions, occurring)
+    # First, as it may choose among a row's parts, which then give its label.
+    failing = failing_rows(chunk, plan.conditions, occurring)
+    row_classes = _classes(chunk, plan, spec).without(failing)
     left_out, classes = chunk.left_out + row_classes.left_out(), row_classes.classes()
     rows = np.flatnonzero(classes >= 0) if classes.min(initial=0) < 0 else None
     counts = None
@@ -73,8 +73,9 @@ def extract_rows(plan: ColumnPlan, spec: ReadSpec, load: Callable[[], JoinedChun
         for role, columns in plan.keys.items()
         if not (role == SUBJECT and plan.subject_is_entry)
     }
+    is_source = spec.request.source and plan.table.base.is_vcf
     label_counts = row_classes.label_counts() if plan.label else Counter()
-    verbatim = chunk.verbatim(rows) if spec.request.verbatim else None
+    verbatim = chunk.verbatim(rows) if spec.request.verbatim and not is_source else None
     return Extract(
         plan, chunk, rows, scores, errors, bool(np.isnan(scores).any()), positive, counts, keys,
         label_counts, left_out, occurring, verbatim,

@@ -33,8 +33,9 @@ from minimaxroc.tables.spec import ReadSpec
 from minimaxroc.tables.text.separator import Hints
 from minimaxroc.tables.truth.id_lists import read_id_lists
 from minimaxroc.tables.truth.id_matching import IdMatcher
-from minimaxroc.tables.truth.label_column import LABEL_NAMES
+from minimaxroc.tables.truth.label_column import LABEL_NAMES, asked_names
 from minimaxroc.tables.truth.sample_sheet import SampleSheet, read_sheets
+from minimaxroc.tables.truth.variants import check_builds
 from minimaxroc.tables.truth.where import notify_unmet
 
 
@@ -53,13 +54,13 @@ def open_inputs(
     sources: Sequence[Any], spec: ReadSpec, workers: Workers
 ) -> Generator[Table, None, None]:
     """The input tables that have rows."""
-    hints = Hints(_expected_names(spec), shares_sheet=bool(spec.truth.labels))
+    hints = Hints(_expected_names(spec), asked_names(spec), shares_sheet=bool(spec.truth.labels))
     hints = replace(hints, keeps_totals=spec.request.verbatim and not spec.format.transpose)
     last, found = None, False
     for last in input_tables(sources, spec.format, hints, workers):
         if last.blank and not spec.request.shard:
             raise DataError(f"{last.name} is empty.")
-        if not last.empty or last.is_tally:
+        if not last.empty or last.is_tally or (last.is_vcf and spec.request.source):
             found = True
             yield last
     if not found:
@@ -77,14 +78,9 @@ def _expected_names(spec: ReadSpec) -> frozenset[str]:
 
 
 def _read_sheets(first: Table, spec: ReadSpec, workers: Workers) -> list[SampleSheet]:
-    request, rows = spec.request, spec.rows
     if spec.truth.positive_ids is not None:
-        return [read_id_lists(spec, first)]
-    if not spec.truth.labels:
-        return []
-    names = [*rows.by, *rows.best_per, *filter(None, [rows.weight, rows.count, rows.subject])]
-    names += [*request.covariates, *request.numbers]
-    return read_sheets(spec, first, [*names, *request.categories, *spec.scores.score], workers)
+        return [read_id_lists(spec, first, workers)]
+    return read_sheets(spec, first, workers) if spec.truth.labels else []
 
 
 class Reader:
@@ -125,6 +121,7 @@ class Reader:
             for table in tables:
                 if table.is_tally:
                     raise DataError(f"{table.name} is a tally; tallies and tables cannot be mixed.")
+                check_builds(table, first.table.name, first.table.contigs)
                 yield plan_columns(table, spec, first.table.sheets, side, first)
 
     def _batches(self) -> Iterator[Rows]:
@@ -154,10 +151,14 @@ class Reader:
         if SUBJECT in keys:
             own = {role: keys[role].astype(np.int32) for role in (SUBJECT, GROUP) if role in keys}
             self._subjects.append(Rows(np.empty(0), np.empty(0), extract.counts, own))
-        tables = self._plan.table.main, extract.plan.table.main
+        tables = self._plan.table.base, extract.plan.table.base
         verbatim = extract.verbatim and _aligned(extract.verbatim, *tables)
+        is_source = self._spec.request.source and extract.plan.table.base.is_vcf
+        source = (extract.chunk.base, extract.rows) if is_source else None
         precision = int(extract.plan.precision.min(initial=8))
-        return Rows(extract.scores, extract.positive, extract.counts, keys, verbatim, precision)
+        return Rows(
+            extract.scores, extract.positive, extract.counts, keys, verbatim, precision, source
+        )
 
     def _repeats(self) -> Repeats:
         plan, rows, index = self._plan, self._spec.rows, self._keys.get(SUBJECT)
@@ -218,6 +219,7 @@ class Reader:
             groups=groups,
             matched=matched,
             absent=absent,
+            has_misses=plan.table.dialect.has_misses,
             repeats=self._repeats(),
             left_out=stats.left_out + unplaced,
         )

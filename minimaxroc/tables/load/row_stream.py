@@ -13,7 +13,7 @@ from minimaxroc.tables.core.classes import are_missing, missing_among
 from minimaxroc.tables.core.key_index import KeyIndex
 from minimaxroc.tables.core.keys import JOINER, Groups
 from minimaxroc.tables.core.numbers import advice_for, to_numbers
-from minimaxroc.tables.core.table import classify
+from minimaxroc.tables.core.table import Chunk, classify
 from minimaxroc.tables.load.column_plan import ColumnPlan
 from minimaxroc.tables.load.summary import ReadSummary
 from minimaxroc.tables.spec import ReadSpec
@@ -30,6 +30,8 @@ class Rows:
     verbatim: pa.Table | None = None
     # The fewest bytes that any of the scores was stored in.
     precision: int = 8
+    # For a VCF that is to be written back: its chunk, and which of its rows these are.
+    source: tuple[Chunk, Array | None] | None = None
 
     def __len__(self) -> int:
         return len(self.positive)

@@ -42,6 +42,7 @@ class ReadSummary:
     matched: MatchedIds | None
     absent: Array
     left_out: Counter[str]
+    has_misses: bool = False
     repeats: Repeats = None
     model: int | None = None
     row_hash: int | None = None
@@ -49,6 +50,12 @@ class ReadSummary:
     @property
     def segments(self) -> Segments:
         return Segments(len(self.scores), max(len(self.groups), 1))
+
+    @property
+    def ranks_last(self) -> tuple[bool, bool]:
+        """Whether the positives, and the negatives, that have no score still count."""
+        is_worst, totals = self.spec.scores.missing == "worst", self.spec.truth.totals
+        return is_worst or self.has_misses or bool(totals[0]), is_worst or bool(totals[1])
 
     def limit(self, score: int, rule: str, threshold: float) -> float:
         return limit_for(rule, threshold, self.precision[score], self.transforms)

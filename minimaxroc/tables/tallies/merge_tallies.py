@@ -20,6 +20,7 @@ from minimaxroc.tables.core.classes import ClassRule, spelling
 from minimaxroc.tables.core.columns import Columns, plain
 from minimaxroc.tables.core.keys import JOINER, Groups, coded_key
 from minimaxroc.tables.core.table import Chunk, Table
+from minimaxroc.tables.dialects import usual_classes
 from minimaxroc.tables.load.reader import NoRows
 from minimaxroc.tables.load.score_columns import lower_scores
 from minimaxroc.tables.load.subjects import Repeats
@@ -236,7 +237,8 @@ class _TallyMerger:
         if first.asked.label is not None:
             whole = not shard and not any(spec.truth.totals)
             where = f'the tallies\' column "{first.asked.label}"'
-            classes = ClassRule(first.asked).verify(self._label_counts, where, whole=whole)
+            rule = ClassRule(first.asked, usual=usual_classes(first.asked.label))
+            classes = rule.verify(self._label_counts, where, whole=whole)
         lower = lower_scores(
             Columns(self._name, scores), np.arange(len(scores)), asked, first.lower
         )
@@ -263,6 +265,7 @@ class _TallyMerger:
             matched=self._labelled,
             absent=absent,
             left_out=self._left_out + unplaced,
+            has_misses=first.has_misses,
             repeats=self._repeats_here(),
             model=first.model,
             row_hash=None if first.row_hash is None else self._row_hash % 2**63,

@@ -24,7 +24,7 @@ from minimaxroc.tables.load.summary import ReadSummary
 from minimaxroc.tables.truth.id_matching import MatchedIds
 
 VERSION = 2
-_NEW_IN_2 = ("repeats", "row_hash", "precision")
+_NEW_IN_2 = ("has_misses", "repeats", "row_hash", "precision")
 COUNT_COLUMNS = ("value", "positives", "negatives")
 
 Count = Annotated[int, Meta(ge=0, le=10**18)]
@@ -60,6 +60,7 @@ class Header(Record, frozen=True):
     left_out: dict[str, Count] = msgspec.field(default_factory=dict)
     gap_patterns: list[Count] = msgspec.field(default_factory=list)
     labelled: LabelledIds | None = None
+    has_misses: bool = False
     repeats: Repeats = None
     row_hash: Annotated[int, Meta(ge=0)] | None = None
     precision: dict[str, Literal[2, 4]] = msgspec.field(default_factory=dict)
@@ -160,6 +161,7 @@ def _header(tally: Tally, summary: ReadSummary) -> Header:
         common_rows=summary.common_rows,
         precision={n: p for n, p in zip(summary.scores, summary.precision.tolist()) if p < 8},
         model=summary.model,
+        has_misses=summary.has_misses,
         repeats=summary.repeats,
         row_hash=summary.row_hash,
         left_out=dict(sorted((+summary.left_out).items())),

@@ -113,8 +113,15 @@ def _misquoted(fields: Fields) -> int:
 
 
 def _split(block: bytes, length: int, separator: str, width: int) -> Fields:
-    data = np.frombuffer(block, np.uint8, length)
+    padded = separator != " " and block.find(b" ", 0, length) >= 0
     has_quotes = block.find(b'"', 0, length) >= 0
+    fields = replace(split_plainly(block, length, separator), padded=padded, quoted=has_quotes)
+    return _rejoined(fields, separator, width) if has_quotes else fields
+
+
+def split_plainly(block: bytes, length: int, separator: str) -> Fields:
+    """With quotes and spaces as ordinary characters."""
+    data = np.frombuffer(block, np.uint8, length)
     if separator == " ":
         solid = data > SPACE
         edges = np.flatnonzero(np.diff(solid, prepend=False))
@@ -137,9 +144,7 @@ def _split(block: bytes, length: int, separator: str, width: int) -> Fields:
         stops += 1
     firsts = np.zeros_like(stops)
     firsts[1:] = stops[:-1]
-    padded = separator != " " and block.find(b" ", 0, length) >= 0
-    fields = Fields(data, starts, ends, firsts, stops - firsts, padded, has_quotes)
-    return _rejoined(fields, separator, width) if has_quotes else fields
+    return Fields(data, starts, ends, firsts, stops - firsts, padded=False, quoted=False)
 
 
 def _check_longest_lines(name: str, block: bytes, length: int, separator: str) -> None:

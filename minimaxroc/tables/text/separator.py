@@ -26,6 +26,8 @@ class Hints:
     """
 
     names: frozenset[str] = frozenset()
+    # Every column that an option names, for the formats that make columns on demand.
+    asked: frozenset[str] = frozenset()
     header: bool | None = None
     separators: str = SEPARATORS
     beside: bool = False

@@ -59,7 +59,9 @@ class TextTable(Table):
         head, lines, marked = self._head(skip, keeps=spec.comment_rows == "keep")
         layout = detect(head, spec, hints, b"\n".join([start, *head.comments]))
         self.columns, self.kinds, self.dialect = layout.columns, layout.kinds, layout.dialect
-        self.style = NumberStyle(layout.decimal.mark, layout.decimal.is_named, spec.na)
+        self.style = NumberStyle(
+            layout.decimal.mark, layout.decimal.is_named, spec.na + self.dialect.na
+        )
         self.empty = layout.data_line >= len(head.lines)
         self.blank = not start.strip()
         self._declared_rows = self.dialect.declared_rows or 0

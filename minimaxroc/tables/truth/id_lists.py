@@ -1,7 +1,7 @@
 """Truth as lists of positive and negative IDs."""
 
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from minimaxroc.errors import DataError
+from minimaxroc.parallel import Workers
 from minimaxroc.tables.core.cells import flags, matches
 from minimaxroc.tables.core.classes import NEGATIVE, POSITIVE
 from minimaxroc.tables.core.table import Table
@@ -19,19 +20,57 @@ from minimaxroc.tables.spec import ReadSpec
 from minimaxroc.tables.text.separator import Hints
 from minimaxroc.tables.truth.ids import IdColumns
 from minimaxroc.tables.truth.label_column import RowClasses
-from minimaxroc.tables.truth.sample_sheet import SampleSheet, distinct_ids, side_format
+from minimaxroc.tables.truth.sample_sheet import (
+    SampleSheet,
+    distinct_ids,
+    read_entries,
+    shared_conditions,
+    side_format,
+)
+from minimaxroc.tables.truth.variants import VARIANT_KEY, check_builds, variant_columns
 
 SHAPES_COMPARED = 1000
 _COMMENT = r"^[#!]\D"
 
 
-def read_id_lists(spec: ReadSpec, main: Table) -> SampleSheet:
+def read_id_lists(spec: ReadSpec, main: Table, workers: Workers) -> SampleSheet:
     sources = {POSITIVE: spec.truth.positive_ids, NEGATIVE: spec.truth.negative_ids}
     sources = {side: source for side, source in sources.items() if source is not None}
-    keys, lists = map(list, zip(*(_read_ids(source, spec, main) for source in sources.values())))
-    if len(set(map(tuple, keys))) > 1:
-        raise DataError("the lists name their rows by different columns; write both alike.")
-    key, first_lines = keys[0], lists
+    name = " and ".join(source_name(source) for source in sources.values())
+    with ExitStack() as cleanup:
+        tables = {side: _open(source, spec, main, cleanup) for side, source in sources.items()}
+        if any(table.base.is_vcf for table in tables.values()):
+            sheet = _of_variants(name, tables, spec, main, workers)
+        else:
+            sheet = _of_ids(name, [_read_ids(table, spec) for table in tables.values()], sources)
+            sheet = replace(sheet, key=main.dialect.key[-1:])
+    return replace(sheet, has_every_row=not spec.truth.rest_negative)
+
+
+def _of_variants(
+    name: str, tables: dict[int, Table], spec: ReadSpec, main: Table, workers: Workers
+) -> SampleSheet:
+    if spec.truth.id or not all(map(variant_columns, [main, *tables.values()])):
+        raise DataError(
+            f"{name}: a VCF is matched on chromosome, position, REF and ALT. Every table needs "
+            "those columns, and there can be no --id."
+        )
+    parts = []
+    for side, table in tables.items():
+        check_builds(main, table.name, table.contigs)
+        ids, columns = IdColumns(variant_columns(table), is_variant=True), table.lookup
+        own = {ids.columns[0], *columns.every("TYPE")}
+        details = {by: columns.require(by) for by in spec.rows.by if own & {*columns.every(by)}}
+        parts.append(
+            read_entries(table, ids, side, details, shared_conditions(table, spec), workers)
+        )
+    cells = {by: pa.concat_arrays([p.details[by] for p in parts]) for by in parts[0].details}
+    keys, classes = pa.concat_arrays([p.ids for p in parts]), [part.classes for part in parts]
+    return replace(distinct_ids(name, keys, RowClasses.joined(classes), cells), key=VARIANT_KEY)
+
+
+def _of_ids(name: str, lists: list[pa.Array], sources: dict[int, Any]) -> SampleSheet:
+    first_lines = lists
     if len(lists) == 2:
         lists = _without_shared_headers(*lists)
     headers = [ids.filter(matches(ids, _COMMENT)) for ids in lists]
@@ -45,11 +84,9 @@ def read_id_lists(spec: ReadSpec, main: Table) -> SampleSheet:
     row_classes = RowClasses(
         sides, ["positive", "negative"], np.array([POSITIVE, NEGATIVE], np.int8)
     )
-    name = " and ".join(source_name(source) for source in sources.values())
     sheet = distinct_ids(name, pa.concat_arrays(lists), row_classes, {})
     doubtful = np.unique(sheet.ids.find(pa.concat_arrays(headers)))
-    sheet = replace(sheet, has_every_row=not spec.truth.rest_negative)
-    return replace(sheet, maybe_headers=doubtful[doubtful >= 0].tolist(), key=key)
+    return replace(sheet, maybe_headers=doubtful[doubtful >= 0].tolist())
 
 
 def _without_shared_headers(positives: pa.Array, negatives: pa.Array) -> list[pa.Array]:
@@ -68,27 +105,25 @@ def _starts_like_the_rest(ids: pa.Array) -> bool:
     return shapes[0] in shapes[1:]
 
 
-def _read_ids(source: Any, spec: ReadSpec, main: Table) -> tuple[Sequence[str], pa.Array]:
-    """The main input's key that the list has, if it has one; and the IDs."""
-    width = max(len(spec.truth.id), 1)
+def _open(source: Any, spec: ReadSpec, main: Table, cleanup: ExitStack) -> Table:
     is_file_or_table = isinstance(source, str | io.IOBase) or hasattr(source, "columns")
     if isinstance(source, Iterable) and not is_file_or_table:
         source = {"id": list(source)}
-    with ExitStack() as cleanup:
-        # One ID to a line may hold spaces, as sample names do.
-        hints = Hints(header=False, separators="\t,;" + " " * (width > 1))
-        side = replace(
-            side_format(spec.format, main), comment_rows=spec.format.comment_rows or "keep"
-        )
-        table = open_table(source, side, hints, cleanup)
-        if table.empty:
-            raise DataError(f"{table.name} lists no IDs.")
-        if len(table.columns) < width:
-            raise DataError(f"--id names {width} columns, and {table.name} has fewer.")
-        chunks = (load() for load in table.chunks(range(width)))
-        ids = pa.concat_arrays(
-            [IdColumns(range(width), spec.truth.id_pattern).of(c) for c in chunks]
-        )
+    # One ID to a line may hold spaces, as sample names do.
+    hints = Hints(header=False, separators="\t,;" + " " * (len(spec.truth.id) > 1))
+    side = replace(side_format(spec.format, main), comment_rows=spec.format.comment_rows or "keep")
+    table = open_table(source, side, hints, cleanup)
+    if table.empty:
+        raise DataError(f"{table.name} lists no IDs.")
+    return table
+
+
+def _read_ids(table: Table, spec: ReadSpec) -> pa.Array:
+    width = max(len(spec.truth.id), 1)
+    if len(table.columns) < width:
+        raise DataError(f"--id names {width} columns, and {table.name} has fewer.")
+    columns = IdColumns(range(width), spec.truth.id_pattern)
+    ids = pa.concat_arrays([columns.of(load()) for load in table.chunks(range(width))])
     if len(ids) == 1 and len(table.columns) > width:
         raise DataError(f"{table.name} has its IDs on one line; put each on a line of its own.")
-    return main.dialect.key[-1:], ids
+    return ids

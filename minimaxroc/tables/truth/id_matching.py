@@ -2,6 +2,7 @@
 
 import shlex
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +22,12 @@ from minimaxroc.tables.truth.ids import first_group, is_no_id, show_id
 from minimaxroc.tables.truth.joined_table import JoinedChunk
 from minimaxroc.tables.truth.label_column import EXCLUDED, RowClasses
 from minimaxroc.tables.truth.sample_sheet import SampleSheet
+from minimaxroc.tables.truth.variants import (
+    VARIANT_KEY,
+    notify_unmatched_indels,
+    spelled_as,
+    variant_columns,
+)
 
 # UniProt's accession, a file's path, an accession's version, and the X that R puts before a digit.
 _USUAL_PATTERNS = (
@@ -100,19 +107,9 @@ class IdMatcher:
                 )
         classes = sheet.row_classes.classes()
         members = np.flatnonzero(classes >= 0)
-        codes: Array | None = None
-        known = Columns(sheet.name, list(sheet.details))
-        if not spec.rows.by:
-            codes = np.zeros(len(members), np.int64)
-        elif all(map(known.every, spec.rows.by)):
-            codes = groups.add(
-                composite(
-                    [
-                        sheet.details[known.names[known.require(by)]].take(members)
-                        for by in spec.rows.by
-                    ]
-                )
-            )
+        codes = self._groups_of(members, spec.rows.by, groups)
+        if sheet.key == VARIANT_KEY and not shard:
+            notify_unmatched_indels(sheet.name, sheet.ids.keys.take(members), self._seen[members])
         offsets, data = buffers(sheet.ids.keys.take(members))
         return MatchedIds(
             positive=classes[members] == POSITIVE,
@@ -121,6 +118,21 @@ class IdMatcher:
             groups=codes,
             fingerprint=zlib.crc32(offsets.data, zlib.crc32(data[: offsets[-1]].data)),
         )
+
+    def _groups_of(self, members: Array, by: Sequence[str], groups: Groups) -> Array | None:
+        """None if only a row could tell them."""
+        sheet = self._sheet
+        known = Columns(sheet.name, list(sheet.details))
+        if not all(map(known.every, by)):
+            return None
+        parts = [sheet.details[known.names[known.require(name)]].take(members) for name in by]
+        for index, (name, met) in enumerate(zip(by, groups.names())):
+            if (
+                sheet.key == VARIANT_KEY
+                and self._table.lookup.every(name) == variant_columns(self._table)[:1]
+            ):
+                parts[index] = spelled_as(parts[index], met)
+        return groups.add(composite(parts)) if by else np.zeros(len(members), np.int64)
 
     def _knows_any(self, names: list[str]) -> bool:
         return bool(names and (self._sheet.ids.find(pa.array(names, pa.binary())) >= 0).any())
@@ -134,6 +146,8 @@ class IdMatcher:
 
     def _no_match(self) -> DataError:
         advice = "IDs are compared as text; name their columns with --id."
+        if self._sheet.key == VARIANT_KEY:
+            advice = "Variants are matched on chromosome, position, REF and ALT; check the build."
         if self._knows_any(self._table.columns[1:]):
             advice = "They name its columns, so add --transpose."
         elif self._example_id.casefold() in map(str.casefold, decoded(self._sheet.ids.keys)):

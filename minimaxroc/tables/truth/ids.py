@@ -14,6 +14,7 @@ from minimaxroc.tables.core.keys import JOINER, composite
 from minimaxroc.tables.core.table import Chunk, Table
 from minimaxroc.tables.formats.transposed import TransposedTable
 from minimaxroc.tables.spec import TruthSpec
+from minimaxroc.tables.truth.variants import VARIANT_KEY, variant_columns, variant_ids
 
 
 class IdColumns(NamedTuple):
@@ -21,9 +22,12 @@ class IdColumns(NamedTuple):
 
     columns: Sequence[int]
     pattern: str | None = None
+    is_variant: bool = False
 
     def of(self, chunk: Chunk) -> pa.Array:
         parts = [chunk.cells(column) for column in self.columns]
+        if self.is_variant:
+            return variant_ids(parts)
         return composite([first_group(p, self.pattern) for p in parts] if self.pattern else parts)
 
 
@@ -35,14 +39,17 @@ def first_group(ids: pa.Array, pattern: str) -> pa.Array:
 
 
 def shared_key(table: Table, other: Table) -> Sequence[str]:
-    """The part of a dialect's key that the other table can match."""
+    """The variant, if both have one; else the part of a dialect's key that the other can match."""
+    is_matrix = isinstance(table, TransposedTable) or isinstance(other, TransposedTable)
+    if not is_matrix and variant_columns(table) and variant_columns(other):
+        return VARIANT_KEY
     key = table.dialect.key
     return key if key == other.dialect.key else key[-1:]
 
 
 def refuse_other_key(main: Table, sheet: Table) -> None:
     """By default the first columns are joined, which is wrong if one's name stands elsewhere."""
-    if main.dialect.key or sheet.dialect.key or isinstance(main, TransposedTable):
+    if shared_key(main, sheet) or sheet.dialect.key or isinstance(main, TransposedTable):
         return
     for table, other in (main, sheet), (sheet, main):
         name = table.columns[0]
@@ -56,6 +63,8 @@ def refuse_other_key(main: Table, sheet: Table) -> None:
 def id_columns(table: Table, truth: TruthSpec, side: int, key: Sequence[str]) -> IdColumns:
     """`side` is 0 for the table of scores and 1 for a sheet. `key` is the default, if any."""
     columns, asked = table.lookup, truth.id
+    if key == VARIANT_KEY and not asked:
+        return IdColumns(variant_columns(table), is_variant=True)
     if not asked:
         return IdColumns([columns.every(name)[0] for name in key] or [0], truth.id_pattern)
     names = [name if columns.every(name) else name.split("=", 1)[-side] for name in asked]

@@ -12,11 +12,12 @@ from minimaxroc.tables.core.cells import decoded, encode
 from minimaxroc.tables.core.classes import UNLABELLED, UNUSED, ClassRule, spelling
 from minimaxroc.tables.core.columns import plain
 from minimaxroc.tables.core.table import Chunk, Table
+from minimaxroc.tables.dialects import usual_classes
 from minimaxroc.tables.spec import ReadSpec
 
 EXCLUDED = -3
 BLANK = "(blank)"
-LABEL_NAMES = ("label", "class", "truth")
+LABEL_NAMES = ("label", "class", "truth", "CLNSIG")
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,12 @@ class RowClasses:
             return self
         codes = np.where(rows, np.int64(len(self.values)), self.codes)
         return RowClasses(codes, [*self.values, value], np.append(self.sides, np.int8(side)))
+
+    def without(self, reasons: Mapping[str, Array]) -> "RowClasses":
+        classes = self
+        for reason, rows in reasons.items():
+            classes = classes.unless(rows, reason)
+        return classes
 
     def differ(self, rows: Array, others: Array) -> Array:
         classes = self.classes()
@@ -108,7 +115,7 @@ class LabelColumn:
         if self._is_one_two and "2" in named:
             missing.append("0")
         asked = Classes(name, truth.positive, truth.negative, False, truth.rest_negative)
-        self.rule = ClassRule(asked, missing)
+        self.rule = ClassRule(asked, [*missing, *dialect.na], usual_classes(name))
 
     def classes_of(self, chunk: Chunk) -> RowClasses:
         values, codes = encode(chunk.cells(self.column))
@@ -150,3 +157,11 @@ def no_label(tables: Sequence[Table], spec: ReadSpec) -> DataError:
             f"-l{'' if others else ', or join it with --labels'}. {first.listing()}"
         )
     return DataError("\n".join([text, *(f"Nor has {c.table_name}. {c.listing()}" for c in others)]))
+
+
+def asked_names(spec: ReadSpec) -> frozenset[str]:
+    """Every name that a column may be looked up by."""
+    truth = spec.truth
+    labels = [truth.label] if truth.label else [*LABEL_NAMES, truth.label_hint or ""]
+    ids = [name for pair in truth.id for name in pair.split("=")]
+    return frozenset(map(plain, [*spec.columns, *labels, *ids, *spec.scores.lower]))

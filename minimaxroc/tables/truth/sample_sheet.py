@@ -1,10 +1,10 @@
 """Truth that is kept apart from the scores: a table of labels, or a CLS file."""
 
 import io
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -20,7 +20,7 @@ from minimaxroc.tables.core.columns import FILE, plain
 from minimaxroc.tables.core.key_index import KeyIndex
 from minimaxroc.tables.core.keys import composite
 from minimaxroc.tables.core.numbers import NumberStyle
-from minimaxroc.tables.core.table import Chunk, Table
+from minimaxroc.tables.core.table import Chunk, Conditions, Table
 from minimaxroc.tables.dialects import cls
 from minimaxroc.tables.formats.columnar import from_memory
 from minimaxroc.tables.formats.opening import open_bytes, open_table, table_of
@@ -36,8 +36,16 @@ from minimaxroc.tables.truth.ids import (
     shared_key,
     show_id,
 )
-from minimaxroc.tables.truth.label_column import LabelColumn, RowClasses, find_label, no_label
-from minimaxroc.tables.truth.where import filtered
+from minimaxroc.tables.truth.label_column import (
+    LABEL_NAMES,
+    LabelColumn,
+    RowClasses,
+    asked_names,
+    find_label,
+    no_label,
+)
+from minimaxroc.tables.truth.variants import either_spelling, variant_columns
+from minimaxroc.tables.truth.where import failing_rows
 
 
 @dataclass(frozen=True)
@@ -57,6 +65,7 @@ class SampleSheet:
     details: dict[str, pa.Array] = field(default_factory=dict)
     style: NumberStyle = NumberStyle()
     key: Sequence[str] = ()
+    contigs: Mapping[str, int] = field(default_factory=dict)
     # An ID list's first line and its comments, which are IDs only if they match a row.
     maybe_headers: Sequence[int] = ()
     conditions: Sequence[Condition] = ()
@@ -73,14 +82,14 @@ def side_format(spec: FormatSpec, main: Table) -> FormatSpec:
     return replace(spec, header=False, no_header=False, row_names=None)
 
 
-def read_sheets(
-    spec: ReadSpec, main: Table, names: Sequence[str], workers: Workers
-) -> list[SampleSheet]:
+def read_sheets(spec: ReadSpec, main: Table, workers: Workers) -> list[SampleSheet]:
     """Each --labels, with those of the named columns, or globs, that it is the first to have."""
-    names = [*names, *(condition.column for condition in spec.rows.where)]
-    expected = [spec.truth.label or "label", "class", "truth", *names]
+    names = spec.columns
+    expected = [spec.truth.label or "label", *LABEL_NAMES, *names]
     expected += [name.split("=")[-1] for name in spec.truth.id]
-    hints = Hints(frozenset(map(plain, expected)), beside=True, shares_sheet=True)
+    hints = Hints(
+        frozenset(map(plain, expected)), asked_names(spec), beside=True, shares_sheet=True
+    )
     with ExitStack() as cleanup:
         tables = [_open(source, spec, main, hints, cleanup) for source in spec.truth.labels]
         for name in names:
@@ -141,7 +150,7 @@ def _read(
     spec: ReadSpec,
     workers: Workers,
 ) -> SampleSheet:
-    columns, occurring = table.lookup, set[Condition]()
+    columns = table.lookup
     # The truth's own conditions also decide which IDs are missed if they have no row.
     asked = [c for c in spec.rows.where if label and main.lookup.find(c.column) is None]
     conditions = [(columns.require(c.column), c) for c in asked if columns.found(c.column)]
@@ -149,26 +158,70 @@ def _read(
     names = [n for n in names if n in spec.rows.by or not main.lookup.found(n)]
     names = [name for name in names if name not in filtering or names.count(name) > 1]
     details = {table.columns[c]: c for name in names for c in columns.found(name)}
-
-    def read(load: Callable[[], Chunk]) -> tuple[list[pa.Array], RowClasses]:
-        chunk = load()
-        texts = [ids.of(chunk), *(composite([chunk.cells(c)]) for c in details.values())]
-        classes = label.classes_of(chunk) if label else RowClasses.uniform(NEGATIVE, chunk.length)
-        return texts, filtered(classes, chunk, conditions, occurring)
-
-    wanted = [*ids.columns, *details.values(), *(column for column, _ in conditions)]
-    parts = list(workers.map(read, table.chunks(wanted + ([label.column] if label else []))))
-    keys, *cells = (pa.concat_arrays(column) for column in zip(*(texts for texts, _ in parts)))
-    row_classes = RowClasses.joined([classes for _, classes in parts])
+    shared = shared_conditions(table, spec) if label and ids.is_variant else []
+    found = read_entries(table, ids, label or NEGATIVE, details, [*conditions, *shared], workers)
+    keys, row_classes, cells, occurring = found
     return replace(
-        distinct_ids(table.name, keys, row_classes, dict(zip(details, cells))),
+        distinct_ids(table.name, keys, row_classes, cells),
         classes=label.verify(row_classes.label_counts()) if label else Classes(),
         has_truth=label is not None,
         style=table.style,
-        key=shared_key(main, table),
+        key=() if spec.truth.id else shared_key(main, table),
+        contigs=table.contigs,
         conditions=[condition for _, condition in conditions],
         occurring=occurring,
     )
+
+
+class SheetEntries(NamedTuple):
+    """A row for each of a file's own, before repeats of an ID are merged."""
+
+    ids: pa.Array
+    classes: RowClasses
+    details: dict[str, pa.Array]
+    occurring: set[Condition]
+
+
+def read_entries(
+    table: Table,
+    ids: IdColumns,
+    truth: LabelColumn | int,
+    details: Mapping[str, int],
+    conditions: Conditions,
+    workers: Workers,
+) -> SheetEntries:
+    """`truth` is a column, or the class of every row."""
+    occurring = set[Condition]()
+
+    def read(load: Callable[[], Chunk]) -> tuple[list[pa.Array], RowClasses]:
+        chunk = load()
+        failing = failing_rows(chunk, conditions, occurring)
+        texts = [ids.of(chunk), *(composite([chunk.cells(c)]) for c in details.values())]
+        if isinstance(truth, int):
+            side = "positive" if truth else "negative"
+            return texts, RowClasses.uniform(truth, chunk.length, side).without(failing)
+        return texts, truth.classes_of(chunk).without(failing)
+
+    wanted = [*ids.columns, *details.values(), *(column for column, _ in conditions)]
+    wanted += [] if isinstance(truth, int) else [truth.column]
+    parts = list(workers.map(read, table.chunks(wanted)))
+    keys, *cells = (pa.concat_arrays(column) for column in zip(*(texts for texts, _ in parts)))
+    classes = RowClasses.joined([classes for _, classes in parts])
+    return SheetEntries(keys, classes, dict(zip(details, cells)), occurring)
+
+
+def shared_conditions(table: Table, spec: ReadSpec) -> Conditions:
+    """Those on the variant itself hold for the truth too, or variants left out would be missed."""
+    chromosome, *others = variant_columns(table)
+    others += table.lookup.every("TYPE") if table.base.is_vcf else []
+    found = []
+    for condition in spec.rows.where:
+        own = table.lookup.every(condition.column)
+        if own == [chromosome] and condition.operator in ("=", "!="):
+            found += [(chromosome, spelled) for spelled in either_spelling(condition)]
+        elif len(own) == 1 and own[0] in others:
+            found.append((own[0], condition))
+    return found
 
 
 def _open(source: Any, spec: ReadSpec, main: Table, hints: Hints, cleanup: ExitStack) -> Table:

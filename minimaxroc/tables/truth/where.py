@@ -1,120 +1,38 @@
-"""Which rows meet --where."""
+"""The rows that --where leaves out, and why."""
 
-import operator
-import re
 import shlex
 from collections.abc import Container, Sequence
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from minimaxroc.feedback import listed, notify
 from minimaxroc.results import Array
 from minimaxroc.settings import Condition
-from minimaxroc.tables.core.cells import decoded, encode, flags, is_missing, lowered, matches
-from minimaxroc.tables.core.classes import are_missing, spelling
-from minimaxroc.tables.core.numbers import ParseError, stored_value, to_numbers
-from minimaxroc.tables.core.table import Chunk
-from minimaxroc.tables.truth.label_column import RowClasses
+from minimaxroc.tables.core.conditions import rows_matching
+from minimaxroc.tables.core.table import Chunk, Conditions
 
-ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 FILTERED = "not meeting --where"
 
-Conditions = Sequence[tuple[int, Condition]]
 
-
-def filtered(
-    classes: RowClasses, chunk: Chunk, conditions: Conditions, occurring: set[Condition]
-) -> RowClasses:
-    """Leaves out the rows that fail. Those that fail only for lack of a value are counted apart."""
-    meets, lacking = rows_matching(chunk, conditions, occurring)
-    failing = ~meets
-    for name, rows in lacking.items():
-        alternative = shlex.quote(f"{name}=NA")
-        reason = f"with no {name} for --where (to keep them, add --where {alternative})"
-        classes, failing = classes.unless(rows & failing, reason), failing & ~rows
-    return classes.unless(failing, FILTERED)
-
-
-def rows_matching(
+def failing_rows(
     chunk: Chunk, conditions: Conditions, occurring: set[Condition]
-) -> tuple[Array, dict[str, Array]]:
-    """The rows that meet the conditions; and by column, those that would but for a missing number.
-
-    All conditions must hold, except that several = on one column are alternatives, and COL=NA is
-    an alternative to all others on its column. Each = that some row meets is added to `occurring`.
-    """
-    meets, lacking, spared = np.ones(chunk.length, bool), {}, dict[int, Array]()
-    for column in dict.fromkeys(column for column, _ in conditions):
-        own = [condition for at, condition in conditions if at == column]
-        equal = {c: _equal(chunk, column, c.value) for c in own if c.operator == "="}
-        occurring.update(condition for condition, rows in equal.items() if rows.any())
-        if len(own) > 1 and (absent := [c for c in equal if _means_missing(c.value)]):
-            spared[column] = np.any([equal.pop(condition) for condition in absent], axis=0)
-        passes = np.any([*equal.values()], axis=0) if equal else np.ones(chunk.length, bool)
-        for _, operation, value in own:
-            if operation == "!=":
-                passes &= ~_equal(chunk, column, value)
-            elif operation in ("~", "!~"):
-                passes &= _contains(chunk, column, value) == (operation == "~")
-        meets &= passes | spared.get(column, False)
-    for column, condition in conditions:
-        if condition.operator in ORDERINGS:
-            holds, gaps = _ordered(chunk, column, condition, meets)
-            meets &= holds | gaps
-            if column not in spared and gaps.any():
-                lacking[condition.column] = gaps
-    lacking = {name: gaps & meets for name, gaps in lacking.items()}
-    for gaps in lacking.values():
-        meets &= ~gaps
-    return meets, lacking
+) -> dict[str, Array]:
+    """By reason. Those that fail only for lack of a number are counted apart."""
+    if not conditions:
+        return {}
+    chosen = chunk.choose_parts(conditions, occurring)
+    meets, lacking = rows_matching(chunk, chosen.conditions, occurring)
+    could = np.any([meets, *lacking.values()], axis=0) & chosen.meets
+    reasons = {FILTERED: ~could}
+    for name, rows in (lacking | chosen.lacking).items():
+        alternative = shlex.quote(f"{name}=NA")
+        reasons[f"with no {name} for --where (to keep them, add --where {alternative})"] = (
+            rows & could
+        )
+    return reasons
 
 
 def notify_unmet(conditions: Sequence[Condition], occurring: Container[Condition]) -> None:
     """Beside alternatives that do occur, a mistyped one would go unseen."""
     if unmet := [str(c) for c in conditions if c.operator == "=" and c not in occurring]:
         notify(f"no row meets --where {listed(unmet)}.")
-
-
-def _ordered(chunk: Chunk, column: int, condition: Condition, used: Array) -> tuple[Array, Array]:
-    """Where an ordering holds, and where the number is missing."""
-    values, errors = chunk.numbers(np.array([column]), None).reshape(-1)
-    # A number beyond a double's range still compares rightly.
-    if (
-        errors is not None
-        and (bad := used & (errors > 0) & (errors != ParseError.OUT_OF_RANGE)).any()
-    ):
-        problem = f"is not a number, so --where '{condition}' cannot be decided."
-        raise chunk.cell_error(int(bad.argmax()), column, problem)
-    limit = stored_value(float(condition.value), chunk.table.precision(column))
-    return ORDERINGS[condition.operator](values, limit), np.isnan(values)
-
-
-def _means_missing(value: str) -> bool:
-    return value.lower() in ("", "na")
-
-
-def _contains(chunk: Chunk, column: int, text: str) -> Array:
-    values, codes = encode(chunk.cells(column))
-    if text.isascii():
-        return np.asarray(flags(pc.match_substring(lowered(values), text.lower()))[codes])
-    return np.asarray(
-        np.array([spelling(text) in spelling(v) for v in decoded(values)], bool)[codes]
-    )
-
-
-def _equal(chunk: Chunk, column: int, wanted: str) -> Array:
-    values, codes = encode(chunk.cells(column))
-    table = chunk.table
-    if _means_missing(wanted):
-        is_numeric = table.kinds.numeric[column]
-        equal = (is_missing if is_numeric else are_missing)(values, table.style.na)
-    elif re.fullmatch(r"[-+]?(0|[1-9]\d{0,14})(\.\d*)?([eE][-+]?\d+)?", wanted):
-        equal = to_numbers(values, table.style).values == float(wanted)
-        equal &= ~matches(values, r"^0\d")  # 01005 is a name.
-    elif wanted.isascii():
-        equal = flags(pc.equal(lowered(values), pa.scalar(wanted.lower().encode())))
-    else:
-        equal = np.array([spelling(value) == spelling(wanted) for value in decoded(values)], bool)
-    return np.asarray(equal[codes])

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from minimaxroc.engine.arrays import run_starts
 from minimaxroc.errors import DataError, UsageError
 from minimaxroc.parallel import Workers
-from minimaxroc.settings import FORMATS
+from minimaxroc.settings import FORMATS, METRIC_SYNONYMS
 from minimaxroc.tables.core.cells import as_bytes, buffers, matches
 from minimaxroc.tables.core.columns import Columns
 from minimaxroc.tables.spec import OutputSpec
@@ -26,8 +26,13 @@ TYPED_FORMATS = ("json", "parquet")
 _COMPRESSIONS = ("gz", "bgz", "bz2", "xz", "zst")
 _OTHER_FORMATS = {
     **dict.fromkeys(("xlsx", "xls", "ods", "feather", "arrow", "h5", "rds", "zip"), ""),
+    **dict.fromkeys(("vcf", "bcf"), " Only apply writes a VCF, from a VCF, as .vcf or .vcf.gz."),
     **dict.fromkeys(("html", "htm"), " For a page, use the report command."),
     **dict.fromkeys(("png", "svg", "pdf", "jpg", "jpeg"), " For a picture, use --plot."),
+}
+_SYNONYMS = {"recall": ["sensitivity", "tpr"], "precision": ["ppv"], "ppv": ["precision"]}
+_SYNONYMS |= {
+    f"{a}_{end}": [f"{b}_{end}"] for a, b in METRIC_SYNONYMS.items() for end in ("low", "high")
 }
 _FORMULA = r"^\s*[=+\-@]|^[\t\r]"
 _HARMLESS = r"(?i)^\s*(?:[-+]|[-+]?(?:(?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d+)?|inf|infinity))\s*$"
@@ -94,7 +99,7 @@ def _evened(parts: Iterator[pa.Table], cells: int) -> Iterator[pa.Table]:
 def with_fields(table: pa.Table, fields: tuple[str, ...] | None) -> pa.Table:
     if fields is None:
         return table
-    columns = Columns("for --fields, the result", table.column_names)
+    columns = Columns("for --fields, the result", table.column_names, _SYNONYMS)
     return table.select(list(dict.fromkeys(map(columns.require, fields))))
 
 

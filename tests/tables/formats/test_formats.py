@@ -209,7 +209,7 @@ def test_float_labels_may_have_gaps(first):
 def test_a_wide_data_frame_keeps_each_columns_place_and_type():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 120))).add_prefix("g")
     frame.insert(3, "label", np.arange(20) % 2)
-    frame.insert(7, "count of reads", np.arange(20))
+    frame.insert(7, "count of reads", np.arange(20) % 7)
     wide = minimaxroc.auc(frame, all=True).set_index("score")["auc"]
     assert list(wide.index) == list(frame.columns.drop("label"))
     narrow = minimaxroc.auc(frame.iloc[:, :10], all=True)

@@ -1,0 +1,111 @@
+"""The entries of a field like CSQ or ANN, one for each transcript, matched to their alleles."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from minimaxroc.engine.arrays import joined_ranges, starts_of
+from minimaxroc.results import Array
+from minimaxroc.tables.core.cells import decoded, flags
+from minimaxroc.tables.formats.vcf.header import Field
+from minimaxroc.tables.formats.vcf.records import REF, Records
+from minimaxroc.tables.formats.vcf.spans import Spans
+
+
+class Entries(NamedTuple):
+    """In order of their alleles. An allele that has none is given an empty one."""
+
+    spans: Spans
+    alleles: Array
+
+    def where(self, kept: Array) -> "Entries":
+        """An allele with none left keeps its entries, emptied."""
+        has_any = np.bincount(self.alleles, kept) > 0
+        rows = np.flatnonzero(kept | ~has_any[self.alleles])
+        return Entries(self.spans.blanked(~kept).take(rows), self.alleles[rows])
+
+
+def entries_of(records: Records, field: Field) -> Entries:
+    values = records.info(field)[0]
+    spans, counts = values.split(",")
+    firsts, owners = starts_of(counts), records.owners
+    # Every allele with every entry of its record.
+    places = joined_ranges(firsts[owners], (firsts + counts)[owners])
+    spans, alleles = spans.take(places), np.arange(len(owners)).repeat(counts[owners])
+    entries = Entries(spans, alleles)
+    if (place := _allele_part(field)) is None:
+        return entries
+    names = spans.part("|", place).cells()
+    written = _as_vep_writes(records) if "Consequence" in field.parts else records.alleles
+    expected = pc.if_else(written.sizes > 0, written.cells(), b"-")
+    belongs = flags(pc.equal(names, expected.take(alleles)))
+    # After bcftools norm has split a record, its numbers are stale, but its names still hold.
+    if "ALLELE_NUM" in field.parts and (is_shared := records.allele_counts[owners] > 1).any():
+        numbers = pa.array(records.allele_numbers + 1).cast(pa.string()).cast(pa.binary())
+        found = spans.part("|", field.parts.index("ALLELE_NUM")).cells()
+        belongs = np.where(
+            is_shared[alleles], flags(pc.equal(found, numbers.take(alleles))), belongs
+        )
+    _match_the_rest(records, field, entries, names, belongs)
+    return entries.where(belongs)
+
+
+def _allele_part(field: Field) -> int | None:
+    return next((place for place, part in enumerate(field.parts) if part.lower() == "allele"), None)
+
+
+def _as_vep_writes(records: Records) -> Spans:
+    """Where lengths differ, VEP drops a first base that all of a record's alleles share."""
+    alleles, owners, data = records.alleles, records.owners, records.text.data
+    reference = records.column(REF).take(owners)
+    is_counted = ~alleles.equal(b"*")
+    differs = np.bincount(owners, is_counted & (alleles.sizes != reference.sizes)) > 0
+    departs = np.bincount(owners, is_counted & (data[alleles.starts] != data[reference.starts])) > 0
+    return Spans(
+        records.text, alleles.starts + (differs & ~departs)[owners] * is_counted, alleles.ends
+    )
+
+
+def _match_the_rest(
+    records: Records, field: Field, entries: Entries, names: pa.Array, belongs: Array
+) -> None:
+    """Marks, in `belongs`, the entries of longer alleles that were named in another way."""
+    alleles, reference = records.alleles, records.column(REF).take(records.owners)
+    is_matched = np.bincount(entries.alleles, belongs) > 0
+    has_entries = np.bincount(entries.alleles, entries.spans.sizes > 1) > 0
+    is_long = ((alleles.sizes > 1) | (reference.sizes > 1)) & ~alleles.equal(b"*")
+    rest = np.flatnonzero(has_entries & is_long & ~is_matched)
+    pairs = zip(rest.tolist(), *(decoded(own.take(rest).cells()) for own in (reference, alleles)))
+    for allele, ref, alt in pairs:
+        record = records.owners[allele]
+        first, last = entries.alleles.searchsorted([allele, allele + 1])
+        own, least = np.array(decoded(names[first:last])), _least_form(ref, alt)
+        is_alone = records.allele_counts[record] == 1
+        if (
+            not is_alone
+            and is_matched[records.owners.searchsorted(record) :][
+                : records.allele_counts[record]
+            ].any()
+        ):
+            continue
+        if least in own or alt in own:
+            belongs[first:last] = own == (least if least in own else alt)
+        elif is_alone and len(set(own)) == 1:
+            belongs[first:last] = True
+        else:
+            raise records.malformed(
+                record,
+                f"cannot tell which entries of {field.key} are of the allele {alt}. Split and "
+                "normalise the file with bcftools norm -m-, and then annotate it.",
+            )
+
+
+def _least_form(ref: str, alt: str) -> str:
+    """Without what the two share at either end, as VEP's --minimal writes it."""
+    while ref and alt and ref[0] == alt[0]:
+        ref, alt = ref[1:], alt[1:]
+    while ref and alt and ref[-1] == alt[-1]:
+        ref, alt = ref[:-1], alt[:-1]
+    return alt or "-"
