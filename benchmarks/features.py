@@ -71,6 +71,8 @@ FEATURES: dict[str, Callable[[int], str]] = {
     "--weight": _on_scores("threshold --weight weight", "annotated"),
     "--by, 10 groups": _on_scores("threshold --by site", "annotated"),
     "--by, 10,000 groups": _on_scores("threshold --by gene", "annotated"),
+    "--across, 10,000 groups": _on_scores("threshold --across gene --min-class 10", "annotated"),
+    "auc --subject, 10,000 subjects": _on_scores("auc --subject gene", "annotated"),
     "--labels join": _joined,
     "--memory 16M": _on_scores("threshold --memory 16M"),
     "auc": _on_scores("auc"),

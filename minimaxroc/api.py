@@ -31,7 +31,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # With no table, these keywords may hold a column's values in place of its name.
 _COLUMN_KEYWORDS = {"label": "label", "weight": "weight", "count": "count", "by": "group",
-                    "between": "between", "subject": "subject", "best_per": "best_per"}  # fmt: skip
+                    "between": "between", "across": "across",
+                    "subject": "subject", "best_per": "best_per"}  # fmt: skip
 _SPELLINGS = {"k": "max_features", "feature": "score", "features": "score", "fold_by": "subject"}
 
 

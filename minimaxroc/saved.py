@@ -89,10 +89,25 @@ class _Saved(Record, frozen=True, kw_only=True, tag_field="kind"):
     at_cut: AtCut | None
 
 
+class GroupCut(Record, frozen=True):
+    """`group` has a value for each column of `by`."""
+
+    group: list[str]
+    rule: Literal[">=", ">", "<=", "<"]
+    threshold: float | Literal["inf", "-inf"]
+    at_cut: AtCut
+
+
 class SavedRule(_Saved, frozen=True, kw_only=True, tag="rule"):
     score: str
     criterion: str
     missing: Literal["drop", "worst"]
+    by: list[str]
+    groups: list[GroupCut]
+
+    def __post_init__(self) -> None:
+        if any(len(c.group) != len(self.by) or c.rule[0] != self.rule[0] for c in self.groups):
+            raise ValueError("its groups do not match its columns or its direction")
 
 
 class SavedModel(_Saved, frozen=True, kw_only=True, tag="model"):
@@ -172,8 +187,9 @@ def check_fields(found: Any, loaded: Any, excused: Container[str] = ()) -> None:
 
 def _upgraded(fields: dict[str, Any]) -> dict[str, Any]:
     if fields["version"] == 1:
-        added: dict[str, Any] = {"na": [], "decimal": None, "made_by": None, "at_cut": None}
-        fields = fields | added | ({"row_hash": None} if fields.get("kind") == "model" else {})
+        is_model = fields.get("kind") == "model"
+        fields = fields | {"na": [], "decimal": None, "made_by": None, "at_cut": None}
+        fields |= {"row_hash": None} if is_model else {"by": [], "groups": []}
     return fields
 
 

@@ -1,19 +1,21 @@
 """`apply`: the table or VCF again, with a saved file's calls."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from minimaxroc.analyses.inputs.resolve import resolve
-from minimaxroc.analyses.inputs.using import FEATURELESS
+from minimaxroc.analyses.inputs.using import FEATURELESS, SavedFile
 from minimaxroc.analyses.job import Job
 from minimaxroc.errors import DataError, UsageError
 from minimaxroc.feedback import counted, notify
 from minimaxroc.options.apply import ApplyOptions
-from minimaxroc.results import Result, unused_name
+from minimaxroc.results import Array, Result, unused_name
 from minimaxroc.saved import MODEL_SCORE, Saved, SavedRule
 from minimaxroc.tables import (
+    GROUP,
     ORDERINGS,
     ColumnRequest,
     InfoField,
@@ -31,14 +33,14 @@ Called = tuple[Rows, dict[str, pa.Array]]
 
 
 def apply(job: Job, options: ApplyOptions) -> Result:
-    request = ColumnRequest(truth=False, verbatim=True, source=job.may_be_vcf)
+    request = ColumnRequest(truth=False, verbatim=True, source=job.may_be_vcf, follows_groups=True)
     source = resolve(job, options, request)
     stream = source.stream()
     if stream.width != 1:
         raise DataError(f"a saved rule is for one score, and -s names {stream.width:,}.")
     assert source.using is not None
     saved, table = source.using.saved, stream.plan.table.base
-    called = _called(stream, saved)
+    called = _called(stream, source.using)
     if job.destination is not None and job.may_be_vcf and table.is_vcf:
         return _as_vcf(job, stream, saved, called)
     if job.format == "vcf":
@@ -47,28 +49,38 @@ def apply(job: Job, options: ApplyOptions) -> Result:
     return Result(with_numbers(parts, table.style) if job.typed else parts)
 
 
-def _called(stream: RowStream, saved: Saved) -> Iterator[Called]:
-    uncalled = 0
+def _called(stream: RowStream, using: SavedFile) -> Iterator[Called]:
+    uncalled = pooled = 0
+    cuts = [] if using.by else using.cuts_of([()])
     for rows in stream.batches:
-        added = _calls(rows, saved)
-        uncalled += added["call"].null_count
+        cuts += using.cuts_of(stream.groups.values_from(len(cuts)))
+        used, places = np.unique(rows.keys.get(GROUP, np.zeros(1, np.int64)), return_inverse=True)
+        own, places = [cuts[code] for code in used], np.broadcast_to(places, len(rows))
+        added = _calls(rows, using.saved, own, places)
+        uncalled += [*added.values()][-1].null_count
+        pooled += int(np.array([cut is using.saved for cut in own], bool)[places].sum())
         yield rows, added
     stream.finish().notify_left_out()
+    if using.by and pooled:
+        notify(f"the pooled cut was used for {counted(pooled, 'row')} whose group has none.")
     if uncalled:
         notify(f"the call is NA for {counted(uncalled, 'row')} with nothing to go on.")
 
 
-def _calls(rows: Rows, saved: Saved) -> dict[str, pa.Array]:
-    scores, limit = np.ascontiguousarray(rows.scores[:, 0]), float(saved.threshold)
+def _calls(rows: Rows, saved: Saved, cuts: list[Any], places: Array) -> dict[str, pa.Array]:
+    """Row i is called by `cuts[places[i]]`."""
+    scores, precision = np.ascontiguousarray(rows.scores[:, 0]), rows.precision
     if isinstance(saved, SavedRule):
         added, unknown = {}, np.isnan(scores) & (saved.missing != "worst")
-        limit = limit_for(saved.rule, limit, rows.precision, saved.transforms)
     else:
         # Filling every gap gives a score, as it did in training, but no ground for a call.
-        added = {MODEL_SCORE: pa.array(scores, from_pandas=True)}
+        added, precision = {MODEL_SCORE: pa.array(scores, from_pandas=True)}, 8
         unknown = np.isnan(scores) | rows.keys[FEATURELESS]
-    calls = ORDERINGS[saved.rule](scores, limit).astype(np.int8)
-    return added | {"call": pa.array(calls, mask=unknown)}
+    limits = [limit_for(c.rule, float(c.threshold), precision, saved.transforms) for c in cuts]
+    calls, rules = np.zeros(len(rows), bool), np.array([cut.rule for cut in cuts])
+    for rule in set(rules.tolist()):
+        calls |= (rules == rule)[places] & ORDERINGS[rule](scores, np.array(limits)[places])
+    return added | {"call": pa.array(calls.astype(np.int8), mask=unknown)}
 
 
 def _as_tables(stream: RowStream, called: Iterable[Called]) -> Iterator[pa.Table]:
@@ -96,6 +108,8 @@ def _as_vcf(job: Job, stream: RowStream, saved: Saved, called: Iterable[Called])
     assert job.destination is not None
     score = saved.score if isinstance(saved, SavedRule) else "MINIMAXROC_SCORE"
     about = f"1 if {score} {saved.rule} {saved.threshold}, else 0"
+    if isinstance(saved, SavedRule) and saved.by:
+        about = f"1 if {score} passes the cut for its {', '.join(saved.by)}, else 0"
     fields = {"call": InfoField("MINIMAXROC_CALL", "Integer", about)}
     if not isinstance(saved, SavedRule):
         fields[MODEL_SCORE] = InfoField(score, "Float", "The score of a saved model")

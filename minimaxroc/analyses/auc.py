@@ -12,8 +12,7 @@ from minimaxroc.engine import delong
 from minimaxroc.engine.area_bootstrap import area_intervals
 from minimaxroc.engine.areas import AUC, AVERAGE_PRECISION, Area, mcclish
 from minimaxroc.engine.inference import benjamini_hochberg
-from minimaxroc.errors import DataError
-from minimaxroc.feedback import counted, notify, progress
+from minimaxroc.feedback import progress
 from minimaxroc.options.auc import AucOptions
 from minimaxroc.results import Array, Result
 
@@ -22,12 +21,13 @@ _INTERVALS = {"envelope": delong.envelope_interval, "delong": delong.delong_inte
 
 
 def auc(job: Job, options: AucOptions) -> Result:
-    return Result([auc_table(load_study(job, options, subjects=True), options)])
+    study = load_study(job, options, subjects=True)
+    options.only_with(study.groups, "--by", "min_class", "mean")
+    return Result([auc_table(study.large_enough(options.min_class), options)])
 
 
 def auc_table(study: Study, options: AucOptions) -> pa.Table:
     curves = study.curves
-    options.only_with(study.groups, "--by", "min_class", "mean")
     areas = {"auc": AUC, "average_precision": AVERAGE_PRECISION}
     areas |= {metric.column: metric.area for metric in options.metrics}
     spreads, *measured = curves.scan(
@@ -35,7 +35,7 @@ def auc_table(study: Study, options: AucOptions) -> pa.Table:
     )
     values = {name: area.total(parts) for (name, area), parts in zip(areas.items(), measured)}
     spread, p_values = study.spread(values["auc"], delong.total_spread(spreads, values["auc"]))
-    rows = _large_enough(study, options.min_class)
+    rows = study.shown
     if options.bootstrap:
         values |= _bootstrap_limits(study, options, areas, rows[study.testable[rows]])
     method = options.ci or ("bootstrap" if options.bootstrap else "envelope")
@@ -68,16 +68,6 @@ def auc_table(study: Study, options: AucOptions) -> pa.Table:
     if not options.mean:
         return table
     return pa.concat_tables([table, mean_table(study, columns, rows, options)])
-
-
-def _large_enough(study: Study, least: int) -> Array:
-    curves = study.curves
-    rows = np.flatnonzero(np.minimum(*curves.row_counts()) >= least)
-    if not len(rows):
-        raise DataError(f"no group has --min-class {least:,} rows of each class.")
-    if len(rows) < len(curves):
-        notify(f"left out by --min-class: {counted(len(curves) - len(rows), 'result')}.")
-    return rows
 
 
 def _bootstrap_limits(

@@ -15,7 +15,9 @@ def tally(job: Job, options: TallyOptions) -> Result:
     if job.format not in ("parquet", "tsv") or named_tsv:
         raise UsageError("A tally is a Parquet file; name it with -o, as in -o part.parquet.")
     try:
-        counted = resolve(job, options, ColumnRequest(shard=True, subjects=True)).tally()
+        counted = resolve(
+            job, options, ColumnRequest(shard=True, subjects=True, follows_groups=True)
+        ).tally()
         counted[1].notify_left_out()
     except NoRows:
         return Result(tally_parts(None, job.workers), format="parquet")

@@ -34,7 +34,11 @@ COMMAND = Command(
         "guaranteed_accuracy, lr_positive, lr_negative": "With --intervals, as are _low and _high "
         "for the four rates and both ratios. The guarantee holds on new data at any prevalence.",
         "threshold_low, threshold_high": "With --bootstrap.",
-        "cv_sensitivity, cv_specificity": "With --cv.",
+        "cv_sensitivity, cv_specificity": "With --cv; with --across, leaving out each group.",
+        "sensitivity_group, specificity_group": "With --across: the groups with the lowest rates, "
+        "which sensitivity and specificity then are. The counts and the AUC are of all the rows.",
+        "pooled_cut_accuracy, own_cuts_accuracy": "With --across: the worst group's lesser rate at "
+        "the ordinary minimax cut, and if each group had its own cut.",
         "note": "Why a number is NA, or less than it seems.",
     },
 )

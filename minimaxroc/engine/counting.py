@@ -258,16 +258,16 @@ def _tally_of(matrix: Array, sorted_counts: Array | None, sizes: Array) -> Class
     return ClassTally(scores, counts, starts, ends, scored, unscored, unscored_rows)
 
 
-def pool_groups(tally: Tally, groups: int, budget: Budget) -> Tally:
-    """One segment for each score, from the scored rows of its `groups` consecutive segments."""
-    pooled = len(tally) // groups
+def pool_groups(tally: Tally, pools: Array, budget: Budget) -> Tally:
+    """Merges the scored rows of segments. `pools` has the new segment of each, ascending."""
+    pooled = int(pools[-1]) + 1
     builder = TallyBuilder(1, lambda: np.arange(pooled), weighted=tally.weighted, budget=budget)
     with_counts = tally.positives.counts is not None or tally.negatives.counts is not None
     for positive, side in (True, tally.positives), (False, tally.negatives):
         for first in range(0, len(side.scores), PROBE_ROWS):
             last = min(first + PROBE_ROWS, len(side.scores))
             part = side.read(side.starts.clip(first, last), side.ends.clip(first, last))
-            owners = np.repeat(np.arange(len(tally)) // groups, part.sizes) if pooled > 1 else None
+            owners = np.repeat(pools, part.sizes) if pooled > 1 else None
             counts = part.filled_counts() if with_counts else None
             builder.add(part.scores[:, None], np.full(len(part.scores), positive), owners, counts)
     return builder.finish()

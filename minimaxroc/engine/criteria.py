@@ -30,6 +30,7 @@ class Confusion:
             _fractions(values.astype(object)) if exact else values.astype(np.float64, copy=False)
             for values in counts
         )
+        self.rows = self.positives, self.negatives
         self.se = ratio(self.tp, self.positives)
         self.sp = ratio(self.negatives - self.fp, self.negatives)
         if prevalence is not None:

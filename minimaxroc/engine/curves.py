@@ -83,6 +83,12 @@ class Curves:
         last = self.last_positives[segments], self.last_negatives[segments]
         return Curves(self.tally.select(segments), self.lower[segments], *last, self.workers)
 
+    def emptied(self, segments: Array) -> "Curves":
+        positives, negatives = (side.emptied(segments) for side in self.tally.sides)
+        tally = replace(self.tally, positives=positives, negatives=negatives)
+        last = self.last_positives * ~segments, self.last_negatives * ~segments
+        return Curves(tally, self.lower, *last, self.workers)
+
     def map(self, measure: Callable[[Cuts], Outcome]) -> Iterator[Outcome]:
         """Measures each block, in order."""
         return self.workers.map(lambda plan: measure(self.block(plan)), self.plans)

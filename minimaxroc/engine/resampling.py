@@ -51,7 +51,7 @@ class Units:
     @cached_property
     def effective_rows(self) -> float:
         """Kish's effective size."""
-        if self.weights is None:
+        if self.weights is None or not self.rows:
             return self.rows
         return float((self.counts @ self.weights) ** 2 / (self.counts @ self.weights**2))
 
@@ -67,6 +67,8 @@ class Units:
     def draw(self, random: "np.random.Generator", replicates: int) -> Array:
         """How much of each unit is in each replicate."""
         units = len(self.counts)
+        if not units:
+            return self.weighed(np.zeros((replicates, 0), np.int64))
         if self._unit_of_row is None:
             return self.weighed(random.multinomial(self.rows, self.counts / self.rows, replicates))
         drawn = random.integers(self.rows, size=(replicates, self.rows))
@@ -123,7 +125,7 @@ class Sample:
 
     curve: Cuts
     units: tuple[Units, ...]
-    rankings: tuple[Ranking, Ranking]
+    rankings: tuple[Ranking, ...]
     subjects: tuple[float, float] | None = None
 
     @property
@@ -141,6 +143,11 @@ class Sample:
                 dealt += units.rows
             strata.append(folds)
         return zip(*strata)
+
+    @classmethod
+    def of_sizes(cls, curve: Cuts, positives: float, negatives: float) -> "Sample":
+        """A curve that has no rows of its own to draw, but rests on classes of these sizes."""
+        return cls(curve, (), (), (positives, negatives))
 
     @classmethod
     def of_tally(cls, curves: Curves, segment: int) -> "Sample":

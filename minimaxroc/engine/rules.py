@@ -57,12 +57,13 @@ def best_rule(name: str, best: Best) -> Rule:
     return Rule(name, (best,), best.value)
 
 
-def fixed_rule(name: str, keys: Array, *, strict: bool, value: Callable[[Cuts], Array]) -> Rule:
-    """`keys` has the threshold of each segment."""
+def fixed_rule(name: str, keys: Array, *, strict: Array, value: Callable[[Cuts], Array]) -> Rule:
+    """`keys` has the threshold of each segment, and `strict` whether it leaves out its equals."""
 
     def passes(cuts: Cuts) -> Array:
         limit = cuts.spread(keys[cuts.segments])
-        return np.asarray((cuts.key < limit if strict else cuts.key <= limit) | (cuts.called == 0))
+        is_equal = (cuts.key == limit) & ~cuts.spread(strict[cuts.segments])
+        return np.asarray((cuts.key < limit) | is_equal | (cuts.called == 0))
 
     return Rule(name, (Loosest(passes, fails_for_good=True),), value)
 

@@ -51,6 +51,14 @@ class ClassTally:
         per_segment = ("starts", "ends", "scored", "unscored", "unscored_rows")
         return replace(self, **{name: getattr(self, name)[segments] for name in per_segment})
 
+    def emptied(self, segments: Array) -> "ClassTally":
+        """With no rows in the marked segments."""
+        totals = {
+            name: getattr(self, name) * ~segments
+            for name in ("scored", "unscored", "unscored_rows")
+        }
+        return replace(self, ends=np.where(segments, self.starts, self.ends), **totals)
+
     def extremes(self) -> tuple[Array, Array]:
         """Each segment's least and greatest score, or NaN."""
         filled = self.ends > self.starts

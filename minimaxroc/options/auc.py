@@ -8,7 +8,12 @@ from minimaxroc.options import parsers
 from minimaxroc.options.declare import Options, option
 from minimaxroc.options.inputs import InputOptions, StreamOptions
 from minimaxroc.options.parsers import Range
-from minimaxroc.options.threshold import UNCERTAINTY, bootstrap_option, confidence_option
+from minimaxroc.options.threshold import (
+    UNCERTAINTY,
+    bootstrap_option,
+    confidence_option,
+    min_class_option,
+)
 from minimaxroc.settings import MAX_TOTAL
 
 if TYPE_CHECKING:
@@ -91,9 +96,7 @@ class AucOptions(AreaOptions, StreamOptions):
     top: int | None = option(
         None, "Keep the N best rows, as --sort ranks them.", RANKING, "N",
         parse=parsers.whole(1, MAX_TOTAL))
-    min_class: int = option(
-        0, "With --by, drop the groups that have fewer than N of either class.", RANKING, "N",
-        parse=parsers.whole(0, MAX_TOTAL))
+    min_class: int = min_class_option(RANKING)
     mean: bool = option(
         False, "With --by, add each score's mean over such groups.", RANKING)
     # fmt: on

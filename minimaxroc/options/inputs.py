@@ -43,6 +43,8 @@ class TableOptions(Options):
 
     writes_table: ClassVar[bool] = True
     writes_vcf: ClassVar[bool] = False
+    # Whether a saved file's cut for each group is used.
+    follows_groups: ClassVar[bool] = False
 
     score: tuple[str, ...] = option(
         (), "A score column; repeatable; may be a glob.", COLUMNS, "COL", aliases=("-s",))

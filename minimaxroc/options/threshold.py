@@ -10,7 +10,7 @@ from minimaxroc.options import parsers
 from minimaxroc.options.declare import option
 from minimaxroc.options.inputs import RUN, StreamOptions
 from minimaxroc.options.parsers import Range
-from minimaxroc.settings import METRIC_SYNONYMS
+from minimaxroc.settings import MAX_TOTAL, METRIC_SYNONYMS
 
 CHOICE = "Choosing the cut"
 UNCERTAINTY = "Uncertainty"
@@ -20,6 +20,9 @@ FLOOR_METRICS = (
     "sensitivity", "specificity", "ppv", "npv", "accuracy", "f1", "mcc", "kappa", "youden",
     "product",
 )  # fmt: skip
+RATES = ("sensitivity", "specificity")
+# The others depend on the prevalence, or could be bettered by doing worse.
+ACROSS_CRITERIA = ("minimax", "closest", "youden", "product", *RATES)
 CRITERIA = ("minimax", "equal", "closest", *FLOOR_METRICS)
 
 
@@ -89,6 +92,11 @@ def confidence_option() -> Any:
     return option(0.95, "The level of each interval.", UNCERTAINTY, "X", parse=parsers.confidence)
 
 
+def min_class_option(section: str) -> Any:
+    text = "Drop the groups that have fewer than N rows of either class."
+    return option(0, text, section, "N", parse=parsers.whole(0, MAX_TOTAL))
+
+
 def plot_option(help: str) -> Any:
     text = f"{help} (svg, png or pdf)."
     return option(None, text, RUN, "FILE", parse=parsers.picture_path, path="written")
@@ -97,6 +105,8 @@ def plot_option(help: str) -> Any:
 # fmt: off
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ThresholdOptions(StreamOptions):
+    follows_groups = True
+
     criterion: tuple[str, ...] = option(
         (), f"What the cut should be best at; repeatable: {', '.join(CRITERIA)}. "
         "By default minimax. recall and precision are sensitivity and ppv.",
@@ -112,6 +122,13 @@ class ThresholdOptions(StreamOptions):
         "R|LO:HI", parse=parsers.range_of(parsers.positive))
     payoff: Payoff | None = option(
         None, "The utilities of TP, FP, FN and TN.", CHOICE, "A,B,C,D", parse=payoff)
+    across: str | None = option(
+        None, "Find one cut for every group of this column: the best for the worst of them.",
+        CHOICE, "COL")
+    guarantee: bool = option(
+        False, "Make each --at-least of sensitivity or specificity hold on new data, with "
+        "--confidence.", CHOICE)
+    min_class: int = min_class_option(CHOICE)
     mixed: bool = option(False, "Add the solved game: the best random mix of two cuts.", CHOICE)
     at: tuple[FixedCut, ...] = option(
         (), "Evaluate this threshold, which may carry its rule, as in '>2'; repeatable.", CHOICE,
@@ -130,7 +147,8 @@ class ThresholdOptions(StreamOptions):
     cv: int = option(
         0, "Add K-fold cross-validated sensitivity and specificity.", UNCERTAINTY, "K",
         parse=parsers.whole(0, 1000))
-    save: str | None = option(None, "Save the rule, for apply.", RUN, "FILE", path="written")
+    save: str | None = option(
+        None, "Save the rule, or with --by each group's.", RUN, "FILE", path="written")
     plot: str | None = plot_option("Draw the curve and the cut")
     # fmt: on
 
@@ -151,11 +169,12 @@ class ThresholdOptions(StreamOptions):
 
     @property
     def needs_subjects(self) -> bool:
-        return bool(self.has_intervals or self.bootstrap or self.cv)
+        return bool(self.has_intervals or self.given("bootstrap", "cv", "across", "guarantee"))
 
     def implied(self) -> dict[str, Any]:
         rules = [cut.rule for cut in self.at if cut.rule]
-        return {"direction": "lower" if rules[0].startswith("<") else "higher"} if rules else {}
+        found = {"direction": "lower" if rules[0].startswith("<") else "higher"} if rules else {}
+        return found | {"by": (*self.by, self.across) if self.across else self.by}
 
     def check(self) -> None:
         super().check()
@@ -163,11 +182,12 @@ class ThresholdOptions(StreamOptions):
         self.excludes("grey_zone", "criterion", "at", "fdr", "at_least", "save")
         self.at_most_one("mixed", "at_least")
         self.at_most_one("fdr", "weight")
+        self._check_groups()
         self._check_game()
         searches = self.criteria or self.given("fdr", "grey_zone")
         self.only_with(searches, "a cut to search for", "midpoint", "bootstrap", "cv")
         self.only_with(self.criteria, "a --criterion to constrain", "at_least")
-        uses_confidence = self.has_intervals or self.bootstrap
+        uses_confidence = self.has_intervals or self.given("bootstrap", "across", "guarantee")
         self.only_with(uses_confidence, "--intervals or --bootstrap", "confidence")
         if self.cv == 1:
             raise UsageError("--cv needs at least 2 folds.")
@@ -182,6 +202,26 @@ class ThresholdOptions(StreamOptions):
             sides.add(self.direction == "lower")
         if len(sides) > 1 or (self.lower and any(cut.rule for cut in self.at)):
             raise UsageError("The rules in --at must point the same way as every score.")
+
+    def _check_groups(self) -> None:
+        self.excludes("across", "prevalence", "cost_ratio", "payoff", "mixed", "fdr", "grey_zone")
+        self.excludes("across", "total_positives", "total_negatives")
+        self.at_most_one("guarantee", "weight")
+        self.only_with(self.at_least, "--at-least sensitivity=X or specificity=X", "guarantee")
+        floors = [floor.metric for floor in self.at_least if floor.metric not in RATES]
+        if self.guarantee and (floors or any(least == 1 for _, least in self.at_least)):
+            raise UsageError("--guarantee is for a sensitivity or specificity under 1.")
+        if not self.across:
+            return
+        if self.across in self.by:
+            raise UsageError("--across and --by must name different columns.")
+        if refused := floors + [name for name in self.criteria if name not in ACROSS_CRITERIA]:
+            raise UsageError(
+                f"{refused[0]} has no meaning --across groups. Use minimax, or -c specificity "
+                "with --at-least sensitivity=X."
+            )
+        if self.save and self.by:
+            raise UsageError("--save takes the one cut of --across, or each cut of --by; not both.")
 
     def _check_game(self) -> None:
         self.at_most_one("payoff", "cost_ratio")

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from minimaxroc import __version__
+from minimaxroc.report import sharing
 from minimaxroc.report.findings import Curve, Findings
 from minimaxroc.report.methods import methods
 
@@ -27,6 +28,11 @@ def document(findings: Findings) -> bytes:
         "not_compared": findings.not_compared,
         "curves": [_curve(curve) for curve in findings.curves],
         "model": findings.model and {"method": findings.model.method, "steps": findings.steps},
+        "sharing": findings.sharing
+        and {
+            "verdict": sharing.verdict(findings.sharing),
+            "groups": sharing.rows(findings.sharing),
+        },
         "left_out": findings.left_out,
         "methods": written.text,
         "references": written.references,

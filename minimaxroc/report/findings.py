@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 from msgspec.structs import asdict
 
@@ -87,6 +88,35 @@ class Entry:
     points: list[Row]
 
 
+class GroupRates(NamedTuple):
+    """Each has a row for sensitivity and one for specificity, and a column for each group."""
+
+    rates: Array
+    low: Array
+    high: Array
+
+
+@dataclass(frozen=True)
+class Sharing:
+    """A column's groups at their `shared` cut and at their `own`. `pooled` is all their rows."""
+
+    column: str
+    groups: list[str]
+    shared: GroupRates
+    own: GroupRates
+    pooled: Array
+
+    @property
+    def weakest_first(self) -> Array:
+        return np.argsort(np.fmin(*self.shared.rates), kind="stable")
+
+    @property
+    def departures(self) -> Array:
+        """Marks the rates that differ from the pooled ones by more than chance."""
+        pooled = self.pooled[:, None]
+        return np.asarray((self.shared.high < pooled) | (self.shared.low > pooled))
+
+
 @dataclass(frozen=True)
 class Findings:
     """`ranking` holds the best of the tables' entries, best first; the first few have `curves`."""
@@ -103,6 +133,7 @@ class Findings:
     saved: Saved | None
     by_subject: bool
     is_training: bool
+    sharing: Sharing | None
     command: str
 
     @property

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from minimaxroc.report import charts, numerals, wording
+from minimaxroc.report import charts, numerals, sharing, wording
 from minimaxroc.report.axes import Line, Polygon
 from minimaxroc.report.findings import Curve, Findings, rule_at
 from minimaxroc.report.methods import methods
@@ -30,7 +30,13 @@ def page(findings: Findings) -> bytes:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     environment.filters |= {write.__name__: write for write in numerals.WRITERS}
     environment.filters |= {"points": _points, "measures": wording.measures}
-    environment.globals |= {"charts": charts, "wording": wording, "SIDE": SIDE, "zip": zip}
+    environment.globals |= {
+        "charts": charts,
+        "sharing": sharing,
+        "wording": wording,
+        "SIDE": SIDE,
+        "zip": zip,
+    }
     environment.globals |= {"findings": findings, "sliders": _sliders, "decimal": numerals.decimal}
     return environment.get_template("page.html").render(methods=methods(findings)).encode()
 

@@ -9,8 +9,9 @@ from rich.table import Table
 from rich.text import Text
 
 from minimaxroc.feedback import printable
-from minimaxroc.report import wording
-from minimaxroc.report.findings import Curve, Entry, Findings, Row
+from minimaxroc.options.threshold import RATES
+from minimaxroc.report import sharing, wording
+from minimaxroc.report.findings import Curve, Entry, Findings, Row, Sharing
 from minimaxroc.report.numerals import (
     amount,
     decimal,
@@ -44,6 +45,9 @@ def _parts(findings: Findings, width: int) -> Iterator[RenderableType]:
         yield Text(f"Highest AUC of {findings.total:,}: {label(best.name)}", "dim")
     yield Text.assemble((f"{answer.call} ", "bold"), (answer.rule, "bold cyan"))
     yield Text(" ".join(filter(None, (answer.performance, answer.guarantee, answer.reason))))
+    if findings.sharing:
+        yield Text(sharing.verdict(findings.sharing))
+        yield _groups(findings.sharing)
     yield from _side_by_side(sketch(curve), _card(best, curve, findings), width)
     if len(best.points) > 1:
         yield _rules(best.points)
@@ -62,6 +66,16 @@ def _parts(findings: Findings, width: int) -> Iterator[RenderableType]:
         remarks.append(f"Left out: {wording.left_out(findings, MOST_ROWS)}.")
     if any(remarks):
         yield Text(printable("\n".join(filter(None, remarks))))
+
+
+def _groups(shared: Sharing) -> Table:
+    table = Table.grid("", "", "", "", "", padding=(0, 2))
+    table.add_row("", "shared cut:", "", "its own cut:", style="dim")
+    table.add_row(label(shared.column, 20), *["sensitivity", "specificity"] * 2, style="dim")
+    for row in sharing.rows(shared)[:MOST_ROWS]:
+        rates = (percent(row[f"{cut}_{rate}"]) for cut in ("shared", "own") for rate in RATES)
+        table.add_row(Text(label(row["group"], 20)), *rates)
+    return table
 
 
 def _side_by_side(left: Text, right: Table, width: int) -> Iterator[RenderableType]:

@@ -111,7 +111,11 @@ def aim(name: str, findings: Findings) -> str:
     elif options.single_prevalence is not None:
         text += f" at a prevalence of {short_percent(float(options.single_prevalence))}"
     floors = [f"{criterion(metric)} of at least {float(x):g}" for metric, x in options.at_least]
-    return text + (f", among those with {' and '.join(floors)}" if floors else "")
+    if options.across:
+        text += f", taking the lowest rates over the groups of {numerals.label(options.across)}"
+    text += f", among those with {' and '.join(floors)}" if floors else ""
+    sure = f" on new cases, with {short_percent(options.confidence)} confidence"
+    return text + (sure if options.guarantee else "")
 
 
 def _narrowed_game(findings: Findings) -> str:
@@ -148,6 +152,14 @@ def answer(findings: Findings) -> Answer:
         f"{percent(point['specificity'])} of the {negative} ones (specificity; "
         f"{interval(point, 'specificity')})."
     )
+    if findings.options.across:
+        weak = [numerals.label(point[f"{rate}_group"]) for rate in ("sensitivity", "specificity")]
+        performance = (
+            f"In every group this finds at least {percent(point['sensitivity'])} of the {positive} "
+            f"cases (sensitivity; lowest in {weak[0]}) and clears at least "
+            f"{percent(point['specificity'])} of the {negative} ones (specificity; lowest in "
+            f"{weak[1]})."
+        )
     group = numerals.label(best.name.removeprefix(point["score"]).removeprefix(", "))
     return Answer(
         (f"Where {group}, call" if group else "Call") + f" a case {positive} when",

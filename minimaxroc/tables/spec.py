@@ -95,6 +95,8 @@ class ColumnRequest:
     tallied: Sequence[str] = ()
     sample_ids: bool = False
     subjects: bool = False
+    # The groups of a saved file are groups of the read too.
+    follows_groups: bool = False
     truth: bool = True
     shard: bool = False
     verbatim: bool = False

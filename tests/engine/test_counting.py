@@ -41,7 +41,7 @@ def test_any_batches_and_budget_give_each_segments_sorted_scores(seed, monkeypat
                 counts if counts is None else counts[rows],
             )
         tally = builder.finish()
-        pooled = pool_groups(tally, met, budget)
+        pooled = pool_groups(tally, np.arange(len(tally)) // met, budget)
 
     def expected(rows, score):
         values = np.repeat(scores[rows, score], 1 if counts is None else counts[rows])

@@ -64,7 +64,9 @@ def test_every_criterion_chooses_as_in_a_full_scan(long_curves, name, prevalence
 def test_a_fixed_cut_counts_as_in_a_full_scan(long_curves, strict):
     block_edges = [plan.key_before for plan in long_curves.plans[1:4]]
     for key in -np.inf, -1.0, 0.0, 0.123, 9.0, np.inf, *block_edges:
-        rule = fixed_rule("fixed", np.full(3, key), strict=strict, value=lambda cuts: cuts.key)
+        rule = fixed_rule(
+            "fixed", np.full(3, key), strict=np.full(9, strict), value=lambda cuts: cuts.key
+        )
         assert blocks_built(long_curves, rule) < len(long_curves.plans)
 
 

@@ -12,13 +12,14 @@ from minimaxroc.analyses.inputs.direction import auto_direction, refuse_backward
 from minimaxroc.analyses.inputs.resolve import Input, resolve
 from minimaxroc.analyses.inputs.subjects import SubjectRows
 from minimaxroc.analyses.job import Job
+from minimaxroc.engine.arrays import run_starts
 from minimaxroc.engine.counting import pool_groups
 from minimaxroc.engine.curves import Curves
 from minimaxroc.engine.delong import Spread, mann_whitney_p
 from minimaxroc.engine.rank_test import exact_p, needs_exact
 from minimaxroc.engine.resampling import RandomKey, Sample
 from minimaxroc.engine.segments import Segments
-from minimaxroc.errors import DataError
+from minimaxroc.errors import DataError, UsageError
 from minimaxroc.feedback import counted, notify, reasons_listed
 from minimaxroc.options.inputs import InputOptions
 from minimaxroc.results import Array, result_table, unused_name
@@ -48,6 +49,9 @@ class Study:
     seed: int
     left_out: tuple[str, ...] = ()
     subjects: SubjectRows | None = None
+    # Marks the segments that --min-class has emptied.
+    dropped: Array | None = None
+    lacks_rows: bool = False
 
     @property
     def scores(self) -> list[str]:
@@ -101,7 +105,8 @@ class Study:
     @cached_property
     def testable(self) -> Array:
         """Marks the curves that can have an interval, a test or folds."""
-        return np.asarray(self.curves.defined & (~self.repeated | (self._subject_counts[1] > 1)))
+        has_enough = ~self.repeated | (self._subject_counts[1] > 1)
+        return np.asarray(self.curves.defined & has_enough & (not self.lacks_rows))
 
     @cached_property
     def handful(self) -> Array:
@@ -136,7 +141,8 @@ class Study:
         notes = noted(notes, curves.positives + curves.negatives == 0, "no scored rows")
         notes = noted(notes, curves.defined & curves.is_constant(), "all scores are equal")
         notes = noted(notes, self.handful, HANDFUL_NOTE)
-        notes = noted(notes, curves.defined & ~self.testable, self.why_untestable)
+        if not self.lacks_rows:
+            notes = noted(notes, curves.defined & ~self.testable, self.why_untestable)
         notes = noted(notes, np.full(len(notes), self.is_training), TRAINING_NOTE)
         patterns = self.summary.gap_patterns
         if (
@@ -163,10 +169,64 @@ class Study:
         """The curves of some scores on the whole table, without the rows that have no score."""
         groups = self.segments.groups
         curves = self.curves.select(self.segments.of_scores(scores))
-        tally = (
-            curves.tally if groups == 1 else pool_groups(curves.tally, groups, self.source.budget)
+        tally, pools = (
+            curves.tally,
+            Segments(len(scores), groups).from_scores(np.arange(len(scores))),
         )
+        tally = tally if groups == 1 else pool_groups(tally, pools, self.source.budget)
         return Curves.of_scored(tally, curves.lower[::groups], curves.workers)
+
+    def coarser(self, columns: int) -> tuple["Study", Array]:
+        """The study by only its first so many --by columns; and each segment's place in it."""
+        summary, places = self.summary.coarser(columns)
+        score, group = self.segments.split(np.arange(len(self.curves)))
+        pools, curves = summary.segments.at(score, places[group]), self.curves
+
+        def summed(values: Array) -> Array:
+            return np.asarray(np.add.reduceat(values, run_starts(pools)))
+
+        last = summed(curves.last_positives), summed(curves.last_negatives)
+        tally = pool_groups(curves.tally, pools, self.source.budget)
+        pooled = Curves(tally, curves.lower[run_starts(pools)], *last, curves.workers)
+        # Their intervals would need the rows again.
+        lacks_rows = bool(summary.repeats or (curves.tally.weighted and np.any(last)))
+        return replace(
+            self,
+            summary=replace(summary, repeats=None),
+            curves=pooled,
+            missing=summed(self.missing),
+            subjects=None,
+            dropped=None if self.dropped is None else summed(~self.dropped * 1) == 0,
+            lacks_rows=lacks_rows,
+        ), pools
+
+    def large_enough(self, least: int) -> "Study":
+        """Without the rows of the groups that have fewer of a class."""
+        if not least:
+            return self
+        if not self.groups:
+            raise UsageError("--min-class needs groups, as from --by.")
+        small = np.minimum(*self.curves.row_counts()) < least
+        if small.all():
+            raise DataError(f"no group has --min-class {least:,} rows of each class.")
+        if small.any():
+            notify(f"left out by --min-class: {counted(int(small.sum()), 'result')}.")
+        return replace(
+            self, curves=self.curves.emptied(small), missing=self.missing * ~small, dropped=small
+        )
+
+    @property
+    def shown(self) -> Array:
+        """The segments that are not dropped."""
+        return (
+            np.arange(len(self.curves)) if self.dropped is None else np.flatnonzero(~self.dropped)
+        )
+
+    def without_dropped(self, table: pa.Table) -> pa.Table:
+        """Given as many rows for each segment."""
+        if self.dropped is None:
+            return table
+        return table.filter(~self.dropped.repeat(len(table) // len(self.curves)))
 
     def sample(self, segment: int) -> Sample:
         """One curve with its rows, for resampling."""
@@ -206,7 +266,9 @@ def load_study(
     step: Callable[[RowStream], RowStream] = lambda stream: stream,
 ) -> Study:
     """`subjects` are wanted for an interval, a test or folds."""
-    source = resolve(job, options, ColumnRequest(subjects=subjects))
+    source = resolve(
+        job, options, ColumnRequest(subjects=subjects, follows_groups=options.follows_groups)
+    )
     keeper = RowKeeper(
         lambda s: source.budget.memory // (16 * s.width + BYTES_A_ROW) * (SUBJECT in s.keys),
         lambda summary: summary.repeats == "within",

@@ -1,6 +1,6 @@
 """Reading a table through a saved rule or model."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,7 +9,15 @@ import numpy as np
 from minimaxroc.errors import DataError, UsageError
 from minimaxroc.feedback import listed, notify
 from minimaxroc.saved import MODEL_SCORE, Saved, SavedModel, SavedRule, load
-from minimaxroc.tables import ColumnRequest, ReadSpec, ReadSummary, Rows, RowStream
+from minimaxroc.tables import (
+    ColumnRequest,
+    Columns,
+    ReadSpec,
+    ReadSummary,
+    Rows,
+    RowStream,
+    spelling,
+)
 
 # Among a batch's keys: marks the rows that have none of a model's features.
 FEATURELESS = "featureless"
@@ -31,6 +39,23 @@ class SavedFile:
     def open(cls, path: str, kernel: str | None) -> "SavedFile":
         return cls(path, *load(path), kernel)
 
+    @property
+    def by(self) -> list[str]:
+        """The columns whose groups have cuts of their own."""
+        return [] if isinstance(self.saved, SavedModel) else self.saved.by
+
+    @property
+    def group_columns(self) -> list[str]:
+        """The same, as a result names them."""
+        return ["file" if name == "@file" else name for name in self.by]
+
+    def cuts_of(self, groups: Sequence[tuple[str, ...]]) -> list[Any]:
+        """Each group's own part of the file; for a group that has none, the file itself."""
+        own = [] if isinstance(self.saved, SavedModel) else self.saved.groups
+        loosely = {tuple(map(spelling, cut.group)): cut for cut in own}
+        known = {tuple(cut.group): cut for cut in own}
+        return [known.get(g) or loosely.get(tuple(map(spelling, g)), self.saved) for g in groups]
+
     def settings(self, given: Mapping[str, Any], request: ColumnRequest) -> dict[str, Any]:
         """What reads a table as the saved one was read."""
         saved, multi = self.saved, given.get("multi")
@@ -50,6 +75,12 @@ class SavedFile:
             if given["score"]:
                 raise UsageError("A saved model names its own features; drop -s.")
             return found | {"direction": None if request.shard else "higher"}
+        if request.follows_groups:
+            asked = Columns("", list(given.get("by", ())))
+            found["by"] = (
+                *(name for name in saved.by if not asked.every(name) and name not in asked.names),
+                *asked.names,
+            )
         if len(given["score"]) > 1 or self.kernel:
             raise UsageError("A saved rule is for one score, and has no --kernel.")
         if given.get("missing", "drop") == "drop" and not (

@@ -2,15 +2,15 @@
 
 import os
 
-import pyarrow as pa
+import numpy as np
 
 from minimaxroc.analyses.auc import auc_table
-from minimaxroc.analyses.inputs.study import Study, load_study
+from minimaxroc.analyses.inputs.study import load_study
 from minimaxroc.analyses.job import Job
 from minimaxroc.analyses.report.command_line import command_line
 from minimaxroc.analyses.report.comparisons import compare_drawn, row_keeper
 from minimaxroc.analyses.report.curves import drawn_curve, points_of, ranked, worth_drawing
-from minimaxroc.analyses.threshold.command import threshold_result
+from minimaxroc.analyses.threshold.command import Thresholds, find_thresholds, threshold_result
 from minimaxroc.errors import DataError, UsageError
 from minimaxroc.options.auc import AucOptions
 from minimaxroc.options.report import ReportOptions
@@ -27,10 +27,11 @@ def report(job: Job, options: ReportOptions) -> Result:
     format = options.format or _format_of(job.destination.path)
     keeper = row_keeper()
     study = load_study(job, options, subjects=True, step=keeper)
-    chosen = threshold_result(study, options)
+    found = find_thresholds(study, options)
+    chosen = threshold_result(found, options)
     if chosen.failure:
         raise DataError(chosen.failure)
-    findings = _findings(keeper, study, pa.concat_tables(chosen.parts or ()), options)
+    findings = _findings(keeper, found, options)
     files = {
         **chosen.files,
         job.destination.path: _shown(findings, format, job.destination.isatty()),
@@ -50,21 +51,25 @@ def _format_of(path: str) -> str:
     return _FORMATS[suffix]
 
 
-def _findings(
-    keeper: RowKeeper, study: Study, thresholds: pa.Table, options: ReportOptions
-) -> Findings:
+def _findings(keeper: RowKeeper, found: Thresholds, options: ReportOptions) -> Findings:
+    study, thresholds, sharing = found
     areas = auc_table(study, AucOptions(confidence=options.confidence))
-    auc = areas["auc"].to_numpy()
+    auc = np.full(len(study.curves), np.nan)
+    auc[study.shown] = areas["auc"].to_numpy()
     order = ranked(study, auc)
+    order = order[np.isin(order, study.shown)]
     drawn = worth_drawing(study, order)
     listed = order[:MOST_LISTED].tolist()
     ranking = [
         Entry(study.name(segment), area, points_of(study, thresholds, segment))
-        for segment, area in zip(listed, areas.take(listed).to_pylist())
+        for segment, area in zip(listed, areas.take(study.shown.searchsorted(listed)).to_pylist())
     ]
-    comparisons, not_compared = compare_drawn(keeper, study, drawn, options.confidence)
+    comparisons, not_compared = compare_drawn(
+        None if sharing else keeper, study, drawn, options.confidence
+    )
+    has_cut = ranking[0].points[0]["threshold"] is not None
     return Findings(
-        thresholds=thresholds,
+        thresholds=study.without_dropped(thresholds),
         areas=areas,
         ranking=ranking,
         curves=[
@@ -79,6 +84,7 @@ def _findings(
         saved=study.saved,
         by_subject=study.subjects is not None,
         is_training=study.is_training,
+        sharing=sharing(listed[0]) if sharing and has_cut else None,
         command=command_line(study, options),
     )
 

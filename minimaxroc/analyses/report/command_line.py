@@ -24,7 +24,7 @@ _AS_GIVEN = (
     "weight", "subject", "independent",
     "best_per", "missing", "total_positives", "total_negatives", "kernel", "criterion",
     "at_least", "prevalence", "cost_ratio", "payoff", "mixed", "at", "fdr", "grey_zone",
-    "midpoint", "confidence", "bootstrap", "cv",
+    "across", "guarantee", "min_class", "midpoint", "confidence", "bootstrap", "cv",
 )  # fmt: skip
 
 

@@ -24,7 +24,7 @@ def row_keeper() -> RowKeeper:
 
 
 def compare_drawn(
-    keeper: RowKeeper, study: Study, drawn: list[int], confidence: float
+    keeper: RowKeeper | None, study: Study, drawn: list[int], confidence: float
 ) -> tuple[list[Row], str | None]:
     """Scores within a group, and groups within a score; and why the first could not be tested."""
     by_group: dict[int, list[int]] = {}
@@ -60,7 +60,7 @@ def _unpaired(study: Study, drawn: list[int], confidence: float) -> list[Row]:
 
 
 def _paired(
-    keeper: RowKeeper, study: Study, rivals: list[list[int]], options: CompareOptions
+    keeper: RowKeeper | None, study: Study, rivals: list[list[int]], options: CompareOptions
 ) -> list[Row]:
     scores = np.unique(study.segments.split(np.concatenate(rivals))[0])
     pairing, parts = _pairing(keeper, study, scores.tolist()), []
@@ -80,7 +80,9 @@ def _paired(
     return list(comparison_table(Comparisons.joined(parts), options).to_pylist())
 
 
-def _pairing(keeper: RowKeeper, study: Study, scores: list[int]) -> Pairing:
+def _pairing(keeper: RowKeeper | None, study: Study, scores: list[int]) -> Pairing:
+    if keeper is None:
+        raise DataError("that is not done with --across. Run compare.")
     if not keeper.was_used:
         raise DataError("that needs their rows, which tallies lack. Run compare on the tables.")
     if keeper.stream is None:

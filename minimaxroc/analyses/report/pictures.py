@@ -1,13 +1,19 @@
 """The pictures that --plot writes. The path's suffix chooses the format."""
 
+from collections.abc import Callable
+
+import numpy as np
 import pyarrow as pa
 
 from minimaxroc.analyses.inputs.study import Study
 from minimaxroc.analyses.report.curves import drawn_curve, points_of, ranked, worth_drawing
 from minimaxroc.engine.areas import AUC
+from minimaxroc.feedback import notify
 from minimaxroc.options.threshold import ThresholdOptions
 from minimaxroc.report import charts
 from minimaxroc.report.figure import figure
+from minimaxroc.report.findings import Sharing
+from minimaxroc.report.sharing import chart as sharing_chart
 
 
 def threshold_picture(study: Study, table: pa.Table, options: ThresholdOptions) -> bytes:
@@ -26,6 +32,19 @@ def threshold_picture(study: Study, table: pa.Table, options: ThresholdOptions) 
         charts.accuracy(curve, options.prevalence),
     ]
     return figure(panels, path)
+
+
+def sharing_picture(
+    study: Study, table: pa.Table, sharing: Callable[[int], Sharing], path: str
+) -> bytes:
+    """Of the pool with the highest AUC that has a cut."""
+    firsts = table.take(np.arange(0, len(table), len(table) // len(study.curves)))
+    auc = np.where(firsts["threshold"].is_null().to_numpy(), np.nan, firsts["auc"].to_numpy())
+    best = int(ranked(study, auc)[0])
+    if len(study.curves) > 1:
+        notify(f"the picture is of {study.name(best)}, which has the highest AUC.")
+    shared = sharing(best)
+    return figure([sharing_chart(shared, side) for side in (0, 1)], path)
 
 
 def roc_picture(study: Study, path: str) -> bytes:

@@ -1,61 +1,106 @@
 """`threshold`: the operating point of each score and group, by each rule asked for."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from minimaxroc.analyses.inputs.direction import refuse_backwards
-from minimaxroc.analyses.inputs.study import Study, blanked, load_study, noted
+from minimaxroc.analyses.inputs.study import Study, load_study
 from minimaxroc.analyses.job import Job
-from minimaxroc.analyses.threshold.extras import Point, extra_columns
-from minimaxroc.engine.criteria import CRITERIA, Best, Confusion, midpoint
-from minimaxroc.engine.game import Game, crosses, measure_crossing, minimax_accuracy
+from minimaxroc.analyses.threshold.columns import by_segment, cut_columns, rule_table
+from minimaxroc.analyses.threshold.extras import Extra, Point, extra_columns
+from minimaxroc.analyses.threshold.rules import (
+    Fixed,
+    fixed_cuts,
+    game_of,
+    refuse_repeats,
+    searches,
+    too_few_to_guarantee,
+)
+from minimaxroc.engine.criteria import Best, Confusion, midpoint
+from minimaxroc.engine.game import crosses, measure_crossing, minimax_accuracy
 from minimaxroc.engine.rules import (
-    COMPARISONS,
     Rule,
-    best_rule,
-    comparison_codes,
-    fdr_rule,
     fixed_rule,
     following,
-    grey_zone_rules,
 )
 from minimaxroc.engine.skimming import skim
 from minimaxroc.errors import DataError
-from minimaxroc.options.threshold import FixedCut, ThresholdOptions
+from minimaxroc.options.threshold import ThresholdOptions
 from minimaxroc.results import Array, Result
 
-# These describe the curve, and so stand even where no cut was found.
-_CURVE_COLUMNS = ("criterion", "minimax_accuracy", "auc", "missing")
+if TYPE_CHECKING:
+    from minimaxroc.report.findings import Sharing
+
+
+class Thresholds(NamedTuple):
+    """`table` has a row for each rule and each segment of `study`, even those that are dropped.
+
+    With --across, that study is of the pooled groups, and `sharing` tells of each group.
+    """
+
+    study: Study
+    table: pa.Table
+    sharing: "Callable[[int], Sharing] | None" = None
 
 
 def threshold(job: Job, options: ThresholdOptions) -> Result:
-    return threshold_result(load_study(job, options, subjects=options.needs_subjects), options)
+    study = load_study(job, options, subjects=options.needs_subjects)
+    return threshold_result(find_thresholds(study, options), options)
 
 
-def threshold_result(study: Study, options: ThresholdOptions) -> Result:
-    if options.save and len(study.curves) > 1:
-        raise DataError(f"--save needs exactly one rule, and this run has {len(study.curves):,}.")
-    table = threshold_table(study, options)
-    failure = None
-    if table["threshold"].null_count == len(table):
-        failure = f"no row has a threshold: {table['note'][0]}."
+def find_thresholds(study: Study, options: ThresholdOptions) -> Thresholds:
+    study = study.large_enough(options.min_class)
+    refuse_repeats(study, options)
+    if not options.across:
+        return Thresholds(study, threshold_table(study, options))
+    from minimaxroc.analyses.threshold.across import SharedCuts
+
+    shared = SharedCuts(study, options)
+    _check_direction(shared.pooled, options, shared.auc)
+    return Thresholds(shared.pooled, shared.table, shared.sharing)
+
+
+def threshold_result(found: Thresholds, options: ThresholdOptions) -> Result:
+    study, table = found.study, found.study.without_dropped(found.table)
+    if options.save and len(study.scores) > 1:
+        raise DataError(f"--save is for one score, and this run has {len(study.scores):,}.")
+    failure = _failure(table)
     files: dict[str, bytes] = {}
     if options.save:
-        if failure:
-            raise DataError(failure)
-        files[options.save] = _saved_rule(study, table)
-    if options.plot:
-        from minimaxroc.analyses.report.pictures import threshold_picture
+        from minimaxroc.analyses.threshold.saving import saved_rule
 
-        files[options.plot] = threshold_picture(study, table, options)
+        pooled = (
+            threshold_table(study.coarser(0)[0], options, extras=False) if study.groups else table
+        )
+        if problem := failure or _failure(pooled):
+            raise DataError(problem)
+        files[options.save] = saved_rule(study, found.table, pooled)
+    if options.plot:
+        from minimaxroc.analyses.report.pictures import sharing_picture, threshold_picture
+
+        if found.sharing and failure:
+            raise DataError(failure)
+        if found.sharing:
+            files[options.plot] = sharing_picture(study, found.table, found.sharing, options.plot)
+        else:
+            files[options.plot] = threshold_picture(study, found.table, options)
     return Result([table], files, failure=failure)
 
 
-def threshold_table(study: Study, options: ThresholdOptions) -> pa.Table:
-    curves, game = study.curves, _game(options)
-    rules = _rules(study, options, game)
+def _failure(table: pa.Table) -> str | None:
+    is_empty = table["threshold"].null_count == len(table)
+    return f"no row has a threshold: {table['note'][0]}." if is_empty else None
+
+
+def threshold_table(study: Study, options: ThresholdOptions, *, extras: bool = True) -> pa.Table:
+    curves, game = study.curves, game_of(options)
+    rules: list[tuple[Rule, Fixed | None]] = [(rule, None) for rule in searches(options, game)]
+    worth = Best(game.criterion).value
+    for cut in fixed_cuts(study, options):
+        rules.append((fixed_rule(cut.name, cut.keys, strict=cut.strict, value=worth), cut))
     interests = [crosses, *(rule.interest for rule, _ in rules)]
     auc, (crossings, *measured) = skim(
         curves, interests, measure_crossing, *(rule.measure for rule, _ in rules)
@@ -66,13 +111,15 @@ def threshold_table(study: Study, options: ThresholdOptions) -> pa.Table:
         Point(rule, rule.total(parts, curves.positives, curves.negatives), fixed)
         for (rule, fixed), parts in zip(rules, measured)
     ]
+    added = extra_columns(study, options, points, game) if extras else [Extra({}, [])] * len(points)
+    lacking = too_few_to_guarantee(options, 1, np.array([curves.positives, curves.negatives]))
     by_rule = []
-    for point, extra in zip(points, extra_columns(study, options, points, game)):
+    for point, extra in zip(points, added):
         columns = _point_columns(study, options, point, crossing)
         columns |= {"auc": auc, "missing": study.missing, **extra.columns}
-        by_rule.append(_rule_table(study, point, columns, extra.remarks))
-    by_curve = np.arange(len(points) * len(curves)).reshape(len(points), -1).T.ravel()
-    return pa.concat_tables(by_rule).take(by_curve)
+        unmet = np.where(lacking == "", point.rule.unmet, lacking)
+        by_rule.append(rule_table(study, ~np.isnan(point.cuts.key), columns, unmet, extra.remarks))
+    return by_segment(by_rule)
 
 
 def _check_direction(study: Study, options: ThresholdOptions, auc: Array) -> None:
@@ -88,107 +135,17 @@ def _check_direction(study: Study, options: ThresholdOptions, auc: Array) -> Non
         refuse_backwards(study.pooled(suspects), names, unchecked[suspects])
 
 
-def _rule_table(
-    study: Study, point: Point, columns: dict[str, Any], remarks: list[tuple[Array, str]]
-) -> pa.Table:
-    defined = study.curves.defined
-    found = ~np.isnan(point.cuts.key) & defined
-    notes = noted(study.notes(), defined & ~found, point.rule.unmet)
-    for where, remark in remarks:
-        notes = noted(notes, where & found, remark)
-    for name in columns.keys() - _CURVE_COLUMNS:
-        columns[name] = blanked(columns[name], ~found)
-    return study.table(np.arange(len(found)), columns | {"note": notes})
-
-
-def _game(options: ThresholdOptions) -> Game:
-    default = Game()
-    return Game(
-        options.prevalence or default.prevalence,
-        options.cost_ratio or default.cost_ratio,
-        options.payoff,
-    )
-
-
-def _rules(
-    study: Study, options: ThresholdOptions, game: Game
-) -> list[tuple[Rule, FixedCut | None]]:
-    """Each rule, with its threshold if that was given and not searched for."""
-    prevalence, criteria = options.single_prevalence, CRITERIA | {"minimax": game.criterion}
-    floors = tuple((CRITERIA[metric], least) for metric, least in options.at_least)
-    rules = [best_rule(name, Best(criteria[name], floors, prevalence)) for name in options.criteria]
-    if options.fdr is not None:
-        rules.append(fdr_rule(options.fdr))
-    if options.grey_zone is not None:
-        rules += grey_zone_rules(options.grey_zone, prevalence)
-    name, given = "fixed", options.at
-    if study.saved is not None:
-        name, given = "saved", (FixedCut(study.saved.rule, float(study.saved.threshold)),)
-    signs, worth = study.curves.signs, Best(game.criterion).value
-    fixed = [
-        (fixed_rule(name, _limits(study, cut) * signs, strict=cut.is_strict, value=worth), cut)
-        for cut in given
-    ]
-    return [*((rule, None) for rule in rules), *fixed]
-
-
-def _limits(study: Study, cut: FixedCut) -> Array:
-    """A fixed threshold for each segment, in its score's precision."""
-    lower = study.segments.by_score(study.curves.lower)[:, 0]
-    rules = (COMPARISONS[code] for code in comparison_codes(lower, np.array(cut.is_strict)))
-    limits = [study.summary.limit(score, rule, cut.threshold) for score, rule in enumerate(rules)]
-    return study.segments.from_scores(np.array(limits))
-
-
 def _point_columns(
     study: Study, options: ThresholdOptions, point: Point, crossing: Array
 ) -> dict[str, Any]:
     curves, cuts = study.curves, point.cuts
     keys, strict = cuts.key, cuts.called == 0
     if point.fixed:
-        keys = point.fixed.threshold * curves.signs
-        strict = np.full(len(curves), point.fixed.is_strict)
+        keys, strict = point.fixed.thresholds * curves.signs, point.fixed.strict
     elif options.midpoint:
         after = following(cuts)
         beyond = after.total(list(curves.map(after.measure)), curves.positives, curves.negatives)
         keys = midpoint(keys, beyond.key)
     table = Confusion(cuts, options.single_prevalence)
-    return {
-        "criterion": np.full(len(curves), point.rule.name, object),
-        "rule": np.array(COMPARISONS, object)[comparison_codes(curves.lower, strict)],
-        "threshold": keys * curves.signs + 0.0,
-        "sensitivity": table.se,
-        "specificity": table.sp,
-        "worst_case_accuracy": np.minimum(table.se, table.sp),
-        "minimax_accuracy": crossing,
-        "value": point.rule.value(cuts),
-        "ppv": CRITERIA["ppv"].value(table),
-        "npv": CRITERIA["npv"].value(table),
-        "tp": cuts.tp,
-        "fp": cuts.fp,
-        "fn": cuts.positives - cuts.tp,
-        "tn": cuts.negatives - cuts.fp,
-    }
-
-
-def _saved_rule(study: Study, table: pa.Table) -> bytes:
-    from minimaxroc import saved
-
-    (row,), format = table.to_pylist(), study.summary.spec.format
-    threshold = row["threshold"]
-    if study.summary.precision[0] == 4 and float(np.float32(threshold)) == threshold:
-        # As it was written, so that the rule also calls that score in a text file.
-        threshold = float(str(np.float32(threshold)))
-    rule = saved.SavedRule(
-        score=row["score"],
-        rule=row["rule"],
-        threshold=saved.stored_threshold(threshold),
-        criterion=row["criterion"],
-        missing="worst" if study.summary.spec.scores.missing == "worst" else "drop",
-        classes=study.summary.classes,
-        transforms=study.summary.transforms,
-        na=list(format.na),
-        decimal=format.decimal,
-        at_cut=saved.AtCut.of(row["tp"], row["fp"], row["fn"], row["tn"]),
-    )
-    return saved.encode(rule)
+    merits = (table.se, table.sp, crossing, point.rule.value(cuts))
+    return cut_columns(study, point.rule.name, keys, strict, merits, cuts, table)

@@ -1,11 +1,14 @@
 """The columns that `threshold` adds on request: the solved game, intervals and validation."""
 
 from collections.abc import Sequence
+from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from minimaxroc.analyses.inputs.study import Study
+from minimaxroc.analyses.threshold.rules import Fixed
 from minimaxroc.engine.arrays import ratio
 from minimaxroc.engine.criteria import Confusion
 from minimaxroc.engine.cut_uncertainty import (
@@ -21,7 +24,7 @@ from minimaxroc.engine.inference import guaranteed_rate
 from minimaxroc.engine.rules import Rule, grey_fraction
 from minimaxroc.engine.shape import hull
 from minimaxroc.feedback import progress
-from minimaxroc.options.threshold import FixedCut, ThresholdOptions
+from minimaxroc.options.threshold import ThresholdOptions
 from minimaxroc.results import Array
 
 
@@ -30,7 +33,7 @@ class Point(NamedTuple):
 
     rule: Rule
     cuts: Cuts
-    fixed: FixedCut | None
+    fixed: Fixed | None
 
 
 class Extra(NamedTuple):
@@ -71,37 +74,61 @@ def _solved_game(study: Study, game: Game) -> dict[str, Array]:
     }
 
 
+def row_sizes(study: Study) -> Array:
+    """Each class's rows in each segment; with weights, their effective number."""
+    curves = study.curves
+    if not curves.tally.weighted:
+        return np.array([curves.positives, curves.negatives])
+    spread = auc_with_spread(curves)[1]
+    return np.array([spread.positives, spread.negatives])
+
+
+def intervals_at(
+    study: Study, cuts: Cuts, sizes: Array, prevalence: Fraction | None, confidence: float
+) -> dict[str, Array]:
+    """Of the rates and ratios at a cut of each segment, by subject where one repeats."""
+    if study.subjects is not None:
+        keys = np.where(cuts.called > 0, cuts.key, np.nan)
+        sizes = np.where(
+            study.repeated, study.subjects.rate_sizes(study.curves, keys, sizes, confidence), sizes
+        )
+    intervals = rate_intervals(cuts, (sizes[0], sizes[1]), prevalence, confidence)
+    is_known = study.testable | ~(study.repeated | study.curves.defined)
+    return {name: np.where(is_known, ends, np.nan) for name, ends in intervals.items()}
+
+
+def guaranteed_accuracy(study: Study, cuts: Cuts, alpha: float) -> Array:
+    """At a cut of each segment; NaN where none holds."""
+    table = Confusion(cuts)
+    lowest = np.fmin(*map(partial(guaranteed_rate, alpha=alpha), (table.se, table.sp), table.rows))
+    return np.where(
+        study.curves.tally.weighted | study.repeated | study.is_training, np.nan, lowest
+    )
+
+
+def no_guarantee(study: Study) -> list[tuple[Array, str]]:
+    weighted = np.full(len(study.curves), study.curves.tally.weighted)
+    return [
+        (study.repeated, "no guarantee holds where subjects repeat"),
+        (weighted, "no guarantee holds for weighted rows"),
+    ]
+
+
 def _add_intervals(
     study: Study, options: ThresholdOptions, points: Sequence[Point], extras: list[Extra]
 ) -> None:
-    curves, weighted = study.curves, study.curves.tally.weighted
-    sizes = curves.positives, curves.negatives
-    if weighted:
-        spread = auc_with_spread(curves)[1]
-        sizes = spread.positives, spread.negatives
     # Shared among the curves, so that the guarantee holds for the best of them too.
-    alpha = (1 - options.confidence) / max(int(curves.defined.sum()), 1)
+    alpha = (1 - options.confidence) / max(int(study.curves.defined.sum()), 1)
+    sizes = row_sizes(study)
     for (_, cuts, _), (columns, remarks) in zip(points, extras):
         table = Confusion(cuts)
-        guarantee = np.minimum(
-            guaranteed_rate(table.se, sizes[0], alpha), guaranteed_rate(table.sp, sizes[1], alpha)
-        )
-        is_void = weighted | study.repeated | study.is_training
-        columns["guaranteed_accuracy"] = np.where(is_void, np.nan, guarantee)
+        columns["guaranteed_accuracy"] = guaranteed_accuracy(study, cuts, alpha)
         columns["lr_positive"] = ratio(table.se, cuts.fpr)
         columns["lr_negative"] = ratio(ratio(table.fn, table.positives), table.sp)
-        own = sizes
-        if study.subjects is not None:
-            keys = np.where(cuts.called > 0, cuts.key, np.nan)
-            by_subject = study.subjects.rate_sizes(
-                curves, keys, np.array(sizes), options.confidence
-            )
-            own = tuple(np.where(study.repeated, by_subject, sizes))
-        intervals = rate_intervals(cuts, own, options.single_prevalence, options.confidence)
+        intervals = intervals_at(study, cuts, sizes, options.single_prevalence, options.confidence)
         for name, ends in intervals.items():
-            columns[f"{name}_low"], columns[f"{name}_high"] = np.where(study.testable, ends, np.nan)
-        remarks.append((study.repeated, "no guarantee holds where subjects repeat"))
-        remarks.append((np.full(len(curves), weighted), "no guarantee holds for weighted rows"))
+            columns[f"{name}_low"], columns[f"{name}_high"] = ends
+        remarks += no_guarantee(study)
 
 
 def _add_resampling(

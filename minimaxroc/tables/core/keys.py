@@ -66,6 +66,12 @@ class Groups(KeyIndex):
         order = self.order().tolist()
         return [[values[code] for code in order] for values in self._parts()]
 
+    def values_from(self, code: int) -> list[tuple[str, ...]]:
+        """Of each group from this code on."""
+        return [
+            tuple(key.split(JOINER, len(self.columns) - 1)) for key in decoded(self.keys[code:])
+        ]
+
     def spelled_alike(self) -> list[str]:
         """Among a few groups, those that may be slips of the hand, like north and North."""
         keys = decoded(self.keys) if len(self) <= MOST_GROUPS_PROOFREAD else []

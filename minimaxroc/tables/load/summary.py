@@ -4,12 +4,13 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow as pa
 
 from minimaxroc.engine.segments import Segments
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import counted, notify, reasons_listed
 from minimaxroc.results import Array, Classes, Transforms
-from minimaxroc.tables.core.keys import Groups
+from minimaxroc.tables.core.keys import Groups, composite
 from minimaxroc.tables.core.numbers import stored_value
 from minimaxroc.tables.load.subjects import Repeats
 from minimaxroc.tables.spec import ReadSpec
@@ -59,6 +60,14 @@ class ReadSummary:
 
     def limit(self, score: int, rule: str, threshold: float) -> float:
         return limit_for(rule, threshold, self.precision[score], self.transforms)
+
+    def coarser(self, columns: int) -> tuple["ReadSummary", Array]:
+        """With groups of only the first so many columns; and each old group's place."""
+        groups, parts = Groups(self.groups.columns[:columns]), self.groups.names()[:columns]
+        if not columns:
+            return replace(self, groups=groups), np.zeros(self.segments.groups, np.int64)
+        codes = groups.add(composite([pa.array(part, pa.binary()) for part in parts]))
+        return replace(self, groups=groups), np.argsort(groups.order())[codes]
 
     def leaving_out(self, rows: int, reason: str) -> "ReadSummary":
         return replace(self, left_out=self.left_out + Counter({reason: rows}))
