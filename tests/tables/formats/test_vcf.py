@@ -94,6 +94,10 @@ def test_a_samples_fields():
         ("A T", "C", [None]),
         ("A <DEL>", "deletion", [1]),
         ("CAG CTG", "T", [1]),
+        ("A C,<NON_REF>", "C", [1, None]),
+        ("AT A,<NON_REF>", "-", [1, None]),
+        ("AT A,<NON_REF>", "A", [1, None]),
+        ("A AT,ATT,<*>", "TT T", [2, 1, None]),
     ],
 )
 def test_entries_go_to_their_alleles(alleles, names, expected):
@@ -107,6 +111,27 @@ def test_allele_numbers_win_where_names_cannot():
     assert "bcftools norm" in refusal(
         info("CSQ=G|x|||1,C|x|||2", alleles="A ATT"), score="AF", label="DB"
     )
+
+
+def test_a_record_split_after_annotation_takes_no_other_alleles_score():
+    content = info("CSQ=T|x|||1,AT|x|||2", alleles="A AT")
+    assert "cannot tell which entries" in refusal(content, score="AF", label="DB")
+    content = info(*(f"SpliceAI={name}|0.9|0|0|0" for name in ("T", "ATT", "AT")), alleles="A AT")
+    assert values(content, "DS_max") == [None, None, 0.9]
+
+
+def test_brackets_in_names_and_around_entries():
+    header = HEADER.replace("|AF", "|pos(1-based)")
+    header += "##INFO=<ID=LOF,Number=.,Type=String,Description=\"Format: 'Gene | Share' \">\n"
+    content = vcf("chr1 1 . A C 9 . CSQ=C|x|||7;LOF=(G|0.5),(H|0.5)", header=header)
+    assert (values(content, "CSQ/pos(1-based)"), values(content, "Share")) == ([7], [0.5])
+
+
+def test_a_place_in_a_transcript_is_no_score(cli, folder):
+    content = info("DB;CSQ=C|x|5||0.9", "CSQ=C|x|6||0.1", "CSQ=C|x|7||0.2,C|x|8-9||0.2")
+    (folder / "in.vcf").write_text(content.replace("CANONICAL", "cDNA_position"))
+    scores = {row["score"]: row["auc"] for row in cli("auc in.vcf --all -l DB").rows}
+    assert scores["CSQ/AF"] == 1 and "CSQ/cDNA_position" not in scores
 
 
 TRANSCRIPTS = info(
@@ -123,6 +148,9 @@ TRANSCRIPTS = info(
         ({"multi": "mean"}, [0.255, 0.3, None]),
         ({"where": "CANONICAL=YES"}, [0.01]),
         ({"where": "Consequence!~splice"}, [0.5, 0.3, None]),
+        ({"where": "Consequence=missense"}, [0.01]),
+        ({"where": "Consequence=missense&splice"}, [0.01]),
+        ({"where": ["Consequence!=splice", "Consequence!=NA"]}, [0.5, 0.3]),
         ({"where": ["Consequence=intron", "AF<0.5"]}, [0.5]),
         ({"where": ["AF<0.1", "AF=NA"]}, [0.3, None]),
     ],
@@ -211,6 +239,14 @@ def test_a_benchmarks_misses_count(cli, folder):
     for source in "happy.vcf -l QUERY/BD -s QUERY/QQ", "tally.parquet":
         row = cli(f"threshold {source} --at 10 -c recall --at-least precision=0.1").rows[-1]
         assert [row[name] for name in ("tp", "fp", "fn", "tn")] == [1, 1, 2, 1]
+
+
+def test_a_miss_does_not_take_the_score_of_a_wrong_call(cli, folder):
+    decisions = ["DP=30 BD TP TP", "DP=20 BD FN FP", "DP=5 BD . FP", "DP=40 BD FN ."]
+    records = (f"chr1 {n} . A C . . {own}" for n, own in enumerate(decisions, 1))
+    (folder / "happy.vcf").write_text(vcf(*records, samples="TRUTH QUERY"))
+    row = cli("threshold happy.vcf -l QUERY/BD -s DP --at 10 --where POS<9").row
+    assert [row[name] for name in ("tp", "fp", "fn", "tn")] == [1, 1, 2, 1]
 
 
 def test_veps_own_table():

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from minimaxroc.engine.arrays import joined_ranges, starts_of
 from minimaxroc.results import Array
 from minimaxroc.settings import Condition
-from minimaxroc.tables.core.cells import buffers, encode, from_buffers, matches
+from minimaxroc.tables.core.cells import buffers, decoded, encode, from_buffers, matches
 from minimaxroc.tables.core.conditions import rows_matching
 from minimaxroc.tables.core.numbers import Numbers, NumberStyle, one_of_each, to_numbers
 from minimaxroc.tables.core.table import PLAIN, Chosen, Chunk, Conditions, Conversion, Table
@@ -115,6 +115,10 @@ class VcfChunk(Chunk):
         for index, column in enumerate(columns.tolist() if shape[0] else []):
             values[:, index], found = self._numbers(column, rows, style, lower[index])
             errors[:, index] = 0 if found is None else found
+        if how is not PLAIN:
+            # These are scores, and a miss has none, though INFO may have that of a wrong call.
+            misses = self._is_miss if rows is None else self._is_miss[rows]
+            values[misses], errors[misses] = np.nan, 0
         return Numbers(values, errors if errors.any() else None)
 
     def _numbers(self, column: int, rows: Array | None, style: NumberStyle, lower: bool) -> Numbers:
@@ -135,7 +139,8 @@ class VcfChunk(Chunk):
                 self._entries_of(field),
                 [c for c in of_parts if self._columns[c[0]].field == field],
             )
-            kept, gaps = rows_matching(_EntryChunk(self, self._columns, entries), own, occurring)
+            chunk = _EntryChunk(self, self._columns, entries)
+            kept, gaps = rows_matching(chunk, _with_term_lists(chunk, own, occurring), occurring)
             has_any = (np.bincount(entries.alleles, kept) > 0)[self._alleles]
             for name, rows in gaps.items():
                 lacking[name] = (np.bincount(entries.alleles, rows) > 0)[self._alleles] & ~has_any
@@ -188,6 +193,18 @@ class _EntryChunk(Chunk):
     def place(self, row: int, column: int) -> str:
         line = self._records.line(self._records.owners[self._entries.alleles[row]])
         return f'{self.table.name}, line {line}, column "{self.table.columns[column]}"'
+
+
+def _with_term_lists(chunk: Chunk, conditions: Conditions, occurring: set[Condition]) -> Conditions:
+    """So that =missense_variant also means missense_variant&splice_region_variant."""
+    found = list(conditions)
+    for column, condition in conditions:
+        if condition.operator in ("=", "!="):
+            for cell in decoded(pc.unique(chunk.cells(column))):
+                if "&" in cell and condition.value.lower() in cell.lower().split("&"):
+                    found.append((column, condition._replace(value=cell)))
+                    occurring.add(condition)
+    return found
 
 
 def part_cells(entries: Spans, parts: Sequence[int]) -> pa.Array:

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from minimaxroc.engine.arrays import joined_ranges, starts_of
+from minimaxroc.errors import DataError
 from minimaxroc.results import Array
 from minimaxroc.tables.core.cells import decoded, flags
 from minimaxroc.tables.formats.vcf.header import Field
@@ -28,8 +29,10 @@ class Entries(NamedTuple):
 
 
 def entries_of(records: Records, field: Field) -> Entries:
-    values = records.info(field)[0]
-    spans, counts = values.split(",")
+    spans, counts = records.info(field)[0].split(",")
+    if field.key in ("LOF", "NMD"):  # SnpEff puts each of their entries in brackets.
+        is_wrapped = (spans.sizes > 1) & (records.text.data[spans.starts] == ord("("))
+        spans = Spans(spans.text, spans.starts + is_wrapped, spans.ends - is_wrapped)
     firsts, owners = starts_of(counts), records.owners
     # Every allele with every entry of its record.
     places = joined_ranges(firsts[owners], (firsts + counts)[owners])
@@ -38,7 +41,8 @@ def entries_of(records: Records, field: Field) -> Entries:
     if (place := _allele_part(field)) is None:
         return entries
     names = spans.part("|", place).cells()
-    written = _as_vep_writes(records) if "Consequence" in field.parts else records.alleles
+    is_veps = "Consequence" in field.parts
+    written = _as_vep_writes(records) if is_veps else records.alleles
     expected = pc.if_else(written.sizes > 0, written.cells(), b"-")
     belongs = flags(pc.equal(names, expected.take(alleles)))
     # After bcftools norm has split a record, its numbers are stale, but its names still hold.
@@ -48,7 +52,11 @@ def entries_of(records: Records, field: Field) -> Entries:
         belongs = np.where(
             is_shared[alleles], flags(pc.equal(found, numbers.take(alleles))), belongs
         )
-    _match_the_rest(records, field, entries, names, belongs)
+    if is_veps and not belongs.all():
+        _check_split_records(records, field, entries, names, belongs)
+    # VEP and SnpEff annotate every allele. SpliceAI skips some, so another name is another allele.
+    if is_veps or "Annotation" in field.parts:
+        _match_the_rest(records, field, entries, names, belongs)
     return entries.where(belongs)
 
 
@@ -60,11 +68,36 @@ def _as_vep_writes(records: Records) -> Spans:
     """Where lengths differ, VEP drops a first base that all of a record's alleles share."""
     alleles, owners, data = records.alleles, records.owners, records.text.data
     reference = records.column(REF).take(owners)
-    is_counted = ~alleles.equal(b"*")
+    is_counted = ~_is_placeholder(alleles)
     differs = np.bincount(owners, is_counted & (alleles.sizes != reference.sizes)) > 0
     departs = np.bincount(owners, is_counted & (data[alleles.starts] != data[reference.starts])) > 0
     return Spans(
         records.text, alleles.starts + (differs & ~departs)[owners] * is_counted, alleles.ends
+    )
+
+
+def _is_placeholder(alleles: Spans) -> Array:
+    return np.asarray(alleles.equal(b"*") | alleles.equal(b"<*>") | alleles.equal(b"<NON_REF>"))
+
+
+def _check_split_records(
+    records: Records, field: Field, entries: Entries, names: pa.Array, belongs: Array
+) -> None:
+    """Split from A>T,AT after VEP ran, A>AT has entries T and AT; so it has from A>AT,AAT."""
+    is_alone = records.allele_counts[records.owners] == 1
+    is_matched = np.bincount(entries.alleles, belongs) > 0
+    others = np.flatnonzero(~belongs & (is_alone & is_matched)[entries.alleles])
+    alts = records.alleles.take(entries.alleles[others]).cells()
+    if len(clashes := np.flatnonzero(flags(pc.equal(names.take(others), alts)))):
+        record = records.owners[entries.alleles[others[clashes[0]]]]
+        raise _cannot_tell(records, record, field, decoded(alts.take(clashes[:1]))[0])
+
+
+def _cannot_tell(records: Records, record: int, field: Field, alt: str) -> DataError:
+    return records.malformed(
+        record,
+        f"cannot tell which entries of {field.key} are of the allele {alt}. Split and "
+        "normalise the file with bcftools norm -m-, and then annotate it.",
     )
 
 
@@ -75,7 +108,7 @@ def _match_the_rest(
     alleles, reference = records.alleles, records.column(REF).take(records.owners)
     is_matched = np.bincount(entries.alleles, belongs) > 0
     has_entries = np.bincount(entries.alleles, entries.spans.sizes > 1) > 0
-    is_long = ((alleles.sizes > 1) | (reference.sizes > 1)) & ~alleles.equal(b"*")
+    is_long = ((alleles.sizes > 1) | (reference.sizes > 1)) & ~_is_placeholder(alleles)
     rest = np.flatnonzero(has_entries & is_long & ~is_matched)
     pairs = zip(rest.tolist(), *(decoded(own.take(rest).cells()) for own in (reference, alleles)))
     for allele, ref, alt in pairs:
@@ -95,11 +128,7 @@ def _match_the_rest(
         elif is_alone and len(set(own)) == 1:
             belongs[first:last] = True
         else:
-            raise records.malformed(
-                record,
-                f"cannot tell which entries of {field.key} are of the allele {alt}. Split and "
-                "normalise the file with bcftools norm -m-, and then annotate it.",
-            )
+            raise _cannot_tell(records, record, field, alt)
 
 
 def _least_form(ref: str, alt: str) -> str:

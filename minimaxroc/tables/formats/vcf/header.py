@@ -139,8 +139,7 @@ def synonyms(columns: Sequence[Column]) -> dict[str, list[str]]:
 
 def _field(attributes: dict[str, str], is_info: bool) -> Field:
     listed = is_info and _PART_LIST.search(attributes.get("Description", "").replace('\\"', '"'))
-    parts = (
-        [part.strip(" .()").replace(" / ", "/") for part in listed[1].split("|")] if listed else []
-    )
+    names = re.sub(r"^\((.*)\)$", r"\1", listed[1].strip(" .")).split("|") if listed else []
+    parts = [name.strip().replace(" / ", "/") for name in names]
     number, kind = attributes.get("Number", "."), attributes.get("Type", "String")
     return Field(attributes["ID"], number, kind, tuple(parts))

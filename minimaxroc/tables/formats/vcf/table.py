@@ -19,6 +19,11 @@ from minimaxroc.tables.spec import FormatSpec
 from minimaxroc.tables.text.streams import Block, ByteStream, blocks
 
 SAMPLED_BYTES = 1 << 18
+# Parts that VEP, SnpEff, SpliceAI and Strelka write as numbers, but that name or place something.
+_NO_SCORE = re.compile(
+    r"(cDNA|CDS|Protein)_position|STRAND|ALLELE_NUM|GenotypeIndex|HGNC_ID|Gene|PUBMED|HGVS_OFFSET"
+    r"|MOTIF_POS|(.*_)?DP_[AD][GL]"
+)
 _FIRST_RECORD = re.compile(rb"^(?!#|\xef\xbb\xbf|\r?$)", re.MULTILINE)
 
 
@@ -81,13 +86,14 @@ class VcfTable(Table):
 
     @cached_property
     def non_features(self) -> set[int]:
-        """The variant's place, and fields that are lists of different things."""
+        """The variant's places, and fields that are lists of different things."""
         return {
             index
             for index, column in enumerate(self._columns)
             if (column.kind == "fixed" and column.name != "QUAL")
             or column.field.number not in ("0", "1", "A", "R", ".")
             or (column.field.parts and not column.parts)
+            or any(_NO_SCORE.fullmatch(column.field.parts[part]) for part in column.parts)
         }
 
     def chunks(self, wanted: Sequence[int]) -> Iterator[Callable[[], VcfChunk]]:
