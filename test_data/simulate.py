@@ -90,6 +90,66 @@ def polygenic(random: np.random.Generator) -> None:
     write("phenotypes.tsv", sheet)
 
 
+def write_vcf(name: str, contig: str, info: Iterable[str], records: Iterable[list[object]]) -> None:
+    """Each of `info` is a field's ID, Number, Type and Description, split by spaces."""
+    declaration = '##INFO=<ID={},Number={},Type={},Description="{}">'
+    header = ["##fileformat=VCFv4.2", f"##contig=<ID={contig},length=83257441>"]
+    header += [declaration.format(*field.split(" ", 3)) for field in info]
+    titles = ["#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO"]
+    write(name, [*([line] for line in header), titles, *([contig, *row] for row in records)])
+
+
+def annotated(random: np.random.Generator) -> None:
+    """300 missense variants, each in two transcripts of its gene."""
+    statuses = [
+        "no_assertion_criteria_provided",
+        "criteria_provided,_single_submitter",
+        "criteria_provided,_multiple_submitters,_no_conflicts",
+        "reviewed_by_expert_panel",
+    ]
+    scored, classified = [], []
+    for position in np.sort(random.choice(900_000, 300, replace=False)) + 100_000:
+        ref, alt = random.choice(list("ACGT"), 2, replace=False)
+        harmful, gene = random.random() < 0.4, "GENE" + "ABC"[(position - 100_000) // 300_000]
+        effect = random.normal(1.1 if harmful else -1.1)
+        cadd, entries = max(0, 19 + 5 * effect + random.normal(0, 5)), []
+        for canonical in "YES", "":
+            sift = round(1 / (1 + np.exp(effect + 2 + random.normal(0, 1.8))), 2)
+            word = "deleterious" if sift < 0.05 else "tolerated"
+            entries.append(f"{alt}|missense_variant|{gene}|{canonical}|{word}({sift})|{cadd:.1f}")
+        revel = f"REVEL={1 / (1 + np.exp(-effect - random.normal(0, 0.5))):.3f};"
+        record = [position, ".", ref, alt, ".", "."]
+        scored.append([*record, revel * (random.random() > 0.08) + "CSQ=" + ",".join(entries)])
+        sure = "Pathogenic" if harmful else "Benign"
+        likely = f"Likely_{sure.lower()}"
+        terms = [sure, likely, f"{sure}/{likely}", "Uncertain_significance"]
+        verdict = random.choice(terms, p=[0.35, 0.25, 0.25, 0.15])
+        status = random.choice(statuses, p=[0.1, 0.4, 0.4, 0.1])
+        classified.append([*record, f"CLNSIG={verdict};CLNREVSTAT={status}"])
+    parts = "Allele|Consequence|SYMBOL|CANONICAL|SIFT|CADD_PHRED"
+    info = ["REVEL A Float Simulated score", f"CSQ . String Simulated annotations. Format: {parts}"]
+    write_vcf("annotated.vcf", "chr17", info, scored)
+    info = ["CLNSIG . String Made-up classification", "CLNREVSTAT . String Made-up review status"]
+    write_vcf("clinvar.vcf", "17", info, classified)
+
+
+def calls(random: np.random.Generator) -> None:
+    """A caller that misses a few true variants, and does worse on indels."""
+    called, truth = [], []
+    for position in np.sort(random.choice(900_000, 400, replace=False)) + 100_000:
+        ref, alt = random.choice(list("ACGT"), 2, replace=False)
+        is_indel, is_true = random.random() < 0.3, random.random() < 0.7
+        variant = [position, ".", ref, ref + alt if is_indel else alt]
+        quality = np.exp(random.normal(4.2 - 0.7 * is_indel if is_true else 2.7, 0.5))
+        if is_true:
+            truth.append([*variant, ".", "PASS", "."])
+        if not is_true or random.random() > (0.12 if is_indel else 0.04):
+            called.append([*variant, f"{quality:.1f}", ".", f"DP={random.poisson(30)}"])
+    write_vcf("calls.vcf", "chr17", ["DP 1 Integer Read depth"], called)
+    write_vcf("truth.vcf", "chr17", [], truth)
+
+
 if __name__ == "__main__":
-    for seed, simulate in enumerate([expression, variants, homology, screen, polygenic]):
+    simulations = [expression, variants, homology, screen, polygenic, annotated, calls]
+    for seed, simulate in enumerate(simulations):
         simulate(np.random.default_rng(seed))
