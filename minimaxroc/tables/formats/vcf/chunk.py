@@ -127,9 +127,12 @@ class VcfChunk(Chunk):
             cells = self.cells(column, rows)
             return one_of_each(*_listed(cells, np.arange(len(cells))), style, lower)
         entries, alleles = self._entries_of(own.field), self._chosen(rows)
-        firsts, ends = (entries.alleles.searchsorted(alleles + step) for step in (0, 1))
-        cells = part_cells(entries.spans.take(joined_ranges(firsts, ends)), own.parts)
-        return one_of_each(*_listed(cells, starts_of(ends - firsts)), style, lower)
+        spans, counts = entries.spans, np.bincount(entries.alleles)
+        if not np.array_equal(alleles, np.arange(len(counts))):
+            firsts, counts = starts_of(counts)[alleles], counts[alleles]
+            spans = spans.take(joined_ranges(firsts, firsts + counts))
+        cells = part_cells(spans, own.parts)
+        return one_of_each(*_listed(cells, starts_of(counts)), style, lower)
 
     def choose_parts(self, conditions: Conditions, occurring: set[Condition]) -> Chosen:
         meets, lacking = np.ones(self.length, bool), {}

@@ -34,17 +34,16 @@ def entries_of(records: Records, field: Field) -> Entries:
         is_wrapped = (spans.sizes > 1) & (records.text.data[spans.starts] == ord("("))
         spans = Spans(spans.text, spans.starts + is_wrapped, spans.ends - is_wrapped)
     firsts, owners = starts_of(counts), records.owners
-    # Every allele with every entry of its record.
-    places = joined_ranges(firsts[owners], (firsts + counts)[owners])
-    spans, alleles = spans.take(places), np.arange(len(owners)).repeat(counts[owners])
+    if len(owners) > len(records):
+        # Every allele with every entry of its record.
+        spans = spans.take(joined_ranges(firsts[owners], (firsts + counts)[owners]))
+    alleles = np.arange(len(owners)).repeat(counts[owners])
     entries = Entries(spans, alleles)
     if (place := _allele_part(field)) is None:
         return entries
-    names = spans.part("|", place).cells()
     is_veps = "Consequence" in field.parts
     written = _as_vep_writes(records) if is_veps else records.alleles
-    expected = pc.if_else(written.sizes > 0, written.cells(), b"-")
-    belongs = flags(pc.equal(names, expected.take(alleles)))
+    belongs = _are_named(entries, place, written)
     # After bcftools norm has split a record, its numbers are stale, but its names still hold.
     if "ALLELE_NUM" in field.parts and (is_shared := records.allele_counts[owners] > 1).any():
         numbers = pa.array(records.allele_numbers + 1).cast(pa.string()).cast(pa.binary())
@@ -52,12 +51,30 @@ def entries_of(records: Records, field: Field) -> Entries:
         belongs = np.where(
             is_shared[alleles], flags(pc.equal(found, numbers.take(alleles))), belongs
         )
-    if is_veps and not belongs.all():
+    if (belongs | (spans.sizes == 0)).all():
+        return entries
+    names = spans.part("|", place).cells()
+    if is_veps:
         _check_split_records(records, field, entries, names, belongs)
     # VEP and SnpEff annotate every allele. SpliceAI skips some, so another name is another allele.
     if is_veps or "Annotation" in field.parts:
         _match_the_rest(records, field, entries, names, belongs)
     return entries.where(belongs)
+
+
+def _are_named(entries: Entries, place: int, written: Spans) -> Array:
+    """Marks the entries whose part at `place` is their allele as `written`, or - for none."""
+    (spans, alleles), data = entries, written.text.data
+    named = np.zeros(len(spans), bool)
+    if place == 0:
+        # Nearly every name is one letter, and needs no search for its end.
+        letters = np.where(written.sizes == 1, data[written.starts], ord("-")).astype(np.uint8)
+        named = (data[spans.starts] == letters[alleles]) & (written.sizes <= 1)[alleles]
+        named &= data[1:].take(spans.starts, mode="clip") == ord("|")
+    if len(rest := np.flatnonzero(~named & (spans.sizes > 0))):
+        expected = pc.if_else(written.sizes > 0, written.cells(), b"-").take(alleles[rest])
+        named[rest] = flags(pc.equal(spans.take(rest).part("|", place).cells(), expected))
+    return named
 
 
 def _allele_part(field: Field) -> int | None:

@@ -87,5 +87,6 @@ class Spans:
 
     def equal(self, text: bytes) -> Array:
         found = np.zeros(len(self), bool)
-        found[self.starting_with(text)] = True
-        return np.asarray(found & (self.sizes == len(text)))
+        if len(fitting := np.flatnonzero(self.sizes == len(text))):
+            found[fitting[self.take(fitting).starting_with(text)]] = True
+        return found
