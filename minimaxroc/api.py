@@ -16,6 +16,7 @@ from minimaxroc.errors import DataError, UsageError
 from minimaxroc.options.apply import ApplyOptions
 from minimaxroc.options.auc import AucOptions, CompareOptions
 from minimaxroc.options.declare import Options
+from minimaxroc.options.evidence import EvidenceOptions
 from minimaxroc.options.gas import GasOptions
 from minimaxroc.options.inputs import TableOptions
 from minimaxroc.options.output import OutputOptions
@@ -74,6 +75,12 @@ def auc(data: Any = None, **options: Any) -> "DataFrame":
 def compare(data: Any = None, **options: Any) -> "DataFrame":
     """The difference in AUC of each pair of scores, and its test."""
     return _call("compare", CompareOptions, data, options)
+
+
+@_keywords_of(EvidenceOptions)
+def evidence(data: Any = None, **options: Any) -> "DataFrame":
+    """The bands of each score that count as ACMG/AMP evidence, PP3 and BP4."""
+    return _call("evidence", EvidenceOptions, data, options)
 
 
 @_keywords_of(GasOptions)

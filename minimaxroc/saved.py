@@ -1,8 +1,9 @@
-"""Saved rules and models: versioned JSON that is only data. docs/formats.md describes it."""
+"""Saved rules, models and bands: versioned JSON that is only data. See docs/formats.md."""
 
 import math
 import zlib
 from collections.abc import Container
+from itertools import pairwise
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -10,6 +11,7 @@ from msgspec import Meta, Struct
 
 from minimaxroc import __version__
 from minimaxroc.errors import DataError
+from minimaxroc.levels import POINTS
 from minimaxroc.results import Classes, Transforms
 
 FORMAT, VERSION = "minimaxroc", 2
@@ -79,13 +81,16 @@ class AtCut(Record, frozen=True):
 class _Saved(Record, frozen=True, kw_only=True, tag_field="kind"):
     format: str = FORMAT
     version: int = VERSION
-    rule: Literal[">=", ">", "<=", "<"]
-    threshold: float | Literal["inf", "-inf"]
     classes: Classes
     transforms: Transforms
     na: list[str]
     decimal: Annotated[str, Meta(pattern=r"^[.,]$")] | None
     made_by: str | None = __version__
+
+
+class _OneCut(_Saved, frozen=True, kw_only=True):
+    rule: Literal[">=", ">", "<=", "<"]
+    threshold: float | Literal["inf", "-inf"]
     at_cut: AtCut | None
 
 
@@ -98,7 +103,7 @@ class GroupCut(Record, frozen=True):
     at_cut: AtCut
 
 
-class SavedRule(_Saved, frozen=True, kw_only=True, tag="rule"):
+class SavedRule(_OneCut, frozen=True, kw_only=True, tag="rule"):
     score: str
     criterion: str
     missing: Literal["drop", "worst"]
@@ -110,7 +115,7 @@ class SavedRule(_Saved, frozen=True, kw_only=True, tag="rule"):
             raise ValueError("its groups do not match its columns or its direction")
 
 
-class SavedModel(_Saved, frozen=True, kw_only=True, tag="model"):
+class SavedModel(_OneCut, frozen=True, kw_only=True, tag="model"):
     terms: list[Term]
     levels: dict[str, list[str]]
     model: Linear | KernelMachine
@@ -133,7 +138,47 @@ class SavedModel(_Saved, frozen=True, kw_only=True, tag="model"):
             raise ValueError("a model's rule must be >= or >")
 
 
-Saved = SavedRule | SavedModel
+class Band(Record, frozen=True):
+    """A score at or beyond `threshold` has at least these points. The counts are for records."""
+
+    points: int
+    threshold: float
+    positives: float
+    negatives: float
+
+
+class GroupBands(Record, frozen=True):
+    group: list[str]
+    bands: list[Band]
+
+
+class SavedEvidence(_Saved, frozen=True, kw_only=True, tag="evidence"):
+    """`rule` is that of the pathogenic bands; the benign ones have the opposite."""
+
+    score: str
+    rule: Literal[">=", "<="]
+    prior: Annotated[float, Meta(ge=1e-9, lt=0.9)]
+    missing: Literal["drop", "worst"]
+    bands: list[Band]
+    by: list[str]
+    groups: list[GroupBands]
+
+    def __post_init__(self) -> None:
+        if any(len(own.group) != len(self.by) for own in self.groups):
+            raise ValueError("its groups do not match its columns")
+        sign = 1 if self.rule == ">=" else -1
+        for bands in self.bands, *(own.bands for own in self.groups):
+            points = [band.points for band in bands]
+            steps = [
+                (sign * (a.threshold - b.threshold), a.points * b.points)
+                for a, b in pairwise(bands)
+            ]
+            overlap = any(step < 0 or (step == 0 and sides < 0) for step, sides in steps)
+            if overlap or points != [level for level in POINTS if level in points]:
+                raise ValueError("its bands are not in order")
+
+
+Saved = SavedRule | SavedModel | SavedEvidence
 
 
 class _Envelope(Struct):
@@ -187,9 +232,10 @@ def check_fields(found: Any, loaded: Any, excused: Container[str] = ()) -> None:
 
 def _upgraded(fields: dict[str, Any]) -> dict[str, Any]:
     if fields["version"] == 1:
-        is_model = fields.get("kind") == "model"
         fields = fields | {"na": [], "decimal": None, "made_by": None, "at_cut": None}
-        fields |= {"row_hash": None} if is_model else {"by": [], "groups": []}
+        if fields.get("kind") == "model":
+            return fields | {"row_hash": None}
+        return fields | {"by": [], "groups": []}
     return fields
 
 

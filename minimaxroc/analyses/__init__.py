@@ -18,6 +18,8 @@ def analysis_of(command: str) -> Callable[[Any, Any], Result]:
             from minimaxroc.analyses.auc import auc as analysis
         case "compare":
             from minimaxroc.analyses.compare.command import compare as analysis
+        case "evidence":
+            from minimaxroc.analyses.evidence.command import evidence as analysis
         case "gas-select":
             from minimaxroc.analyses.gas.command import gas_select as analysis
         case "apply":

@@ -11,9 +11,10 @@ from minimaxroc.analyses.inputs.using import FEATURELESS, SavedFile
 from minimaxroc.analyses.job import Job
 from minimaxroc.errors import DataError, UsageError
 from minimaxroc.feedback import counted, notify
+from minimaxroc.levels import POINTS, level_name, level_rule
 from minimaxroc.options.apply import ApplyOptions
 from minimaxroc.results import Array, Result, unused_name
-from minimaxroc.saved import MODEL_SCORE, Saved, SavedRule
+from minimaxroc.saved import MODEL_SCORE, Saved, SavedEvidence, SavedModel, SavedRule
 from minimaxroc.tables import (
     GROUP,
     ORDERINGS,
@@ -56,18 +57,43 @@ def _called(stream: RowStream, using: SavedFile) -> Iterator[Called]:
         cuts += using.cuts_of(stream.groups.values_from(len(cuts)))
         used, places = np.unique(rows.keys.get(GROUP, np.zeros(1, np.int64)), return_inverse=True)
         own, places = [cuts[code] for code in used], np.broadcast_to(places, len(rows))
-        added = _calls(rows, using.saved, own, places)
+        if isinstance(using.saved, SavedEvidence):
+            added = _points(rows, using.saved, own, places)
+        else:
+            added = _calls(rows, using.saved, own, places)
         uncalled += [*added.values()][-1].null_count
         pooled += int(np.array([cut is using.saved for cut in own], bool)[places].sum())
         yield rows, added
     stream.finish().notify_left_out()
     if using.by and pooled:
-        notify(f"the pooled cut was used for {counted(pooled, 'row')} whose group has none.")
+        fallback = "bands were" if using.has_bands else "cut was"
+        notify(f"the pooled {fallback} used for {counted(pooled, 'row')} whose group has none.")
     if uncalled:
         notify(f"the call is NA for {counted(uncalled, 'row')} with nothing to go on.")
 
 
-def _calls(rows: Rows, saved: Saved, cuts: list[Any], places: Array) -> dict[str, pa.Array]:
+def _points(
+    rows: Rows, saved: SavedEvidence, parts: list[Any], places: Array
+) -> dict[str, pa.Array]:
+    """Row i is graded by the bands of `parts[places[i]]`."""
+    scores, points = rows.scores[:, 0], np.zeros(len(rows), np.int8)
+    thresholds = [{band.points: band.threshold for band in part.bands} for part in parts]
+    for level in sorted(POINTS, key=abs):
+        rule = level_rule(level, saved.rule == "<=")
+        limits = [
+            limit_for(rule, own.get(level, np.nan), rows.precision, saved.transforms)
+            for own in thresholds
+        ]
+        points[ORDERINGS[rule](scores, np.array(limits)[places])] = level
+    levels, unknown = np.sort([0, *POINTS]), np.isnan(scores)
+    names = pa.array([level_name(level) for level in levels.tolist()])
+    evidence = names.take(pa.array(levels.searchsorted(points), mask=unknown))
+    return {"points": pa.array(points, mask=unknown), "evidence": evidence}
+
+
+def _calls(
+    rows: Rows, saved: SavedRule | SavedModel, cuts: list[Any], places: Array
+) -> dict[str, pa.Array]:
     """Row i is called by `cuts[places[i]]`."""
     scores, precision = np.ascontiguousarray(rows.scores[:, 0]), rows.precision
     if isinstance(saved, SavedRule):
@@ -106,6 +132,19 @@ def _as_tables(stream: RowStream, called: Iterable[Called]) -> Iterator[pa.Table
 def _as_vcf(job: Job, stream: RowStream, saved: Saved, called: Iterable[Called]) -> Result:
     """A Python caller gets back the added columns alone."""
     assert job.destination is not None
+    called = list(called) if job.typed else called
+    write_vcf(stream.plan.table.base, _info_fields(saved), called, job.destination, job.workers)
+    return Result([pa.table(added) for _, added in called] if job.typed else None)
+
+
+def _info_fields(saved: Saved) -> dict[str, InfoField]:
+    if isinstance(saved, SavedEvidence):
+        return {
+            "points": InfoField(
+                "MINIMAXROC_POINTS", "Integer", f"ACMG/AMP points of {saved.score}"
+            ),
+            "evidence": InfoField("MINIMAXROC_EVIDENCE", "String", f"PP3 or BP4, by {saved.score}"),
+        }
     score = saved.score if isinstance(saved, SavedRule) else "MINIMAXROC_SCORE"
     about = f"1 if {score} {saved.rule} {saved.threshold}, else 0"
     if isinstance(saved, SavedRule) and saved.by:
@@ -113,6 +152,4 @@ def _as_vcf(job: Job, stream: RowStream, saved: Saved, called: Iterable[Called])
     fields = {"call": InfoField("MINIMAXROC_CALL", "Integer", about)}
     if not isinstance(saved, SavedRule):
         fields[MODEL_SCORE] = InfoField(score, "Float", "The score of a saved model")
-    called = list(called) if job.typed else called
-    write_vcf(stream.plan.table.base, fields, called, job.destination, job.workers)
-    return Result([pa.table(added) for _, added in called] if job.typed else None)
+    return fields

@@ -8,7 +8,7 @@ from minimaxroc.options.inputs import TableOptions
 from minimaxroc.options.output import OutputOptions
 
 # In the order of use.
-NAMES = ("threshold", "roc", "auc", "compare", "gas-select", "apply", "report", "tally")
+NAMES = ("threshold", "roc", "auc", "compare", "evidence", "gas-select", "apply", "report", "tally")
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,8 @@ def load(name: str) -> Command:
             from minimaxroc.cli.auc import COMMAND
         case "compare":
             from minimaxroc.cli.compare import COMMAND
+        case "evidence":
+            from minimaxroc.cli.evidence import COMMAND
         case "gas-select":
             from minimaxroc.cli.gas_select import COMMAND
         case "apply":

@@ -8,7 +8,8 @@ COMMAND = Command(
     description="With no -o, prints the answer and draws the curve. With -o FILE.html, writes one "
     "page that works offline, with sliders for the threshold and the prevalence and a methods "
     "paragraph; with -o FILE.json, that page's numbers. Several scores or groups are ranked and "
-    "compared. With --using a model, its path and validation are added.",
+    "compared. With --using a model, its path and validation are added; with saved bands, "
+    "the report is of those.",
     examples=(
         "minimaxroc report scores.tsv",
         "minimaxroc report wdbc.tsv -l diagnosis -s 'worst *' -o wdbc.html",

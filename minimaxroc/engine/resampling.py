@@ -154,6 +154,10 @@ class Sample:
         curve = curves.whole(segment)
         if curves.tally.weighted:
             return cls._of_weighted(curves, segment, curve)
+        return cls._of_counted(curve)
+
+    @classmethod
+    def _of_counted(cls, curve: Cuts) -> "Sample":
         (a, c), (b, d) = (_counted_units(running) for running in (curve.tp, curve.fp))
         return cls(curve, (a, b), (c, d))
 
@@ -174,10 +178,37 @@ class Sample:
             rankings.append(ranking_of(keys[order], curve))
         return cls(curve, (units[0], units[1]), (rankings[0], rankings[1]))
 
-    def recount(self, amounts: Sequence[Array]) -> Cuts:
+    def running(self, amounts: Sequence[Array]) -> tuple[Array, Array]:
+        """Each replicate's true and false positives at each cut."""
         amounts = [np.hstack(amounts)] * 2 if self.subjects else amounts
         tp, fp = (ranking.running(drawn) for ranking, drawn in zip(self.rankings, amounts))
-        return repeated(self.curve, tp, fp)
+        return tp, fp
+
+    def recount(self, amounts: Sequence[Array]) -> Cuts:
+        return repeated(self.curve, *self.running(amounts))
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether its rows are independent, and weigh alike."""
+        return not (self.subjects or self.curve.weighted)
+
+    def only_at(self, cuts: Array) -> "Sample":
+        """Given the first and last cuts too. Counted rows between two cuts become one unit."""
+        curve = self.curve.where(np.isin(np.arange(len(self.curve)), cuts))
+        if self.is_counted:
+            return self._of_counted(curve)
+        a, b = (replace(ranking, reached=ranking.reached[cuts]) for ranking in self.rankings)
+        return replace(self, curve=curve, rankings=(a, b))
+
+    @cached_property
+    def strata_ends(self) -> Array:
+        return np.cumsum([len(units.counts) for units in self.units])
+
+    def unstratified(self) -> "Sample":
+        """To draw from. `strata_ends` parts what is drawn again."""
+        weights = [units.weights for units in self.units if units.weights is not None]
+        counts = np.concatenate([units.counts for units in self.units])
+        return replace(self, units=(Units(counts, np.concatenate(weights) if weights else None),))
 
     def with_unseen_rows(self, confidence: float) -> Cuts:
         """Five curves: this one; an unseen share of its positives ranked first, and ranked last;

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from minimaxroc.report import charts, numerals, sharing, wording
+from minimaxroc.report import charts, evidence, numerals, sharing, wording
 from minimaxroc.report.axes import Line, Polygon
 from minimaxroc.report.findings import Curve, Findings, rule_at
 from minimaxroc.report.methods import methods
@@ -19,6 +19,14 @@ _PREVALENCES = [
 
 
 def page(findings: Findings) -> bytes:
+    return _rendered("page.html", findings=findings, methods=methods(findings))
+
+
+def evidence_page(sections: list[evidence.Section], remarks: list[str]) -> bytes:
+    return _rendered("evidence.html", evidence=evidence, sections=sections, remarks=remarks)
+
+
+def _rendered(template: str, **values: Any) -> bytes:
     environment = Environment(
         loader=PackageLoader("minimaxroc.report"),
         autoescape=True,
@@ -37,8 +45,8 @@ def page(findings: Findings) -> bytes:
         "SIDE": SIDE,
         "zip": zip,
     }
-    environment.globals |= {"findings": findings, "sliders": _sliders, "decimal": numerals.decimal}
-    return environment.get_template("page.html").render(methods=methods(findings)).encode()
+    environment.globals |= {"sliders": _sliders, "decimal": numerals.decimal, **values}
+    return environment.get_template(template).render().encode()
 
 
 def _points(shape: Line | Polygon) -> str:

@@ -1,7 +1,7 @@
 """The report for a terminal. Colour only adds emphasis, so it reads as well without any."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from rich import box
 from rich.console import Console, RenderableType
@@ -10,7 +10,7 @@ from rich.text import Text
 
 from minimaxroc.feedback import printable
 from minimaxroc.options.threshold import RATES
-from minimaxroc.report import sharing, wording
+from minimaxroc.report import evidence, sharing, wording
 from minimaxroc.report.findings import Curve, Entry, Findings, Row, Sharing
 from minimaxroc.report.numerals import (
     amount,
@@ -28,10 +28,26 @@ MOST_ROWS = 12
 
 
 def summary(findings: Findings, *, styled: bool) -> bytes:
+    return _printed(lambda width: _parts(findings, width), styled)
+
+
+def evidence_summary(
+    sections: list[evidence.Section], remarks: list[str], *, styled: bool
+) -> bytes:
+    parts: list[RenderableType] = []
+    for section in sections:
+        parts += [Text(label(section.graded.name), "bold"), Text(section.coverage)]
+        parts.append(_table(section.cells, *evidence.HEADINGS, text_columns=2))
+        parts += [Text("\n".join(section.notes))] if section.notes else []
+    parts.append(Text(printable("\n".join([*remarks, evidence.CAUTION]))))
+    return _printed(lambda width: parts, styled)
+
+
+def _printed(parts: Callable[[int], Iterable[RenderableType]], styled: bool) -> bytes:
     console = Console(file=io.StringIO(), force_terminal=styled, highlight=False)
     console.width = min(max(console.width, NARROWEST), WIDEST) if styled else PLAIN_WIDTH
     with console.capture() as captured:
-        for part in _parts(findings, console.width):
+        for part in parts(console.width):
             console.print(part)
             console.print()
     lines = captured.get().rstrip().split("\n")

@@ -8,7 +8,7 @@ import numpy as np
 
 from minimaxroc.errors import DataError, UsageError
 from minimaxroc.feedback import listed, notify
-from minimaxroc.saved import MODEL_SCORE, Saved, SavedModel, SavedRule, load
+from minimaxroc.saved import MODEL_SCORE, Saved, SavedEvidence, SavedModel, load
 from minimaxroc.tables import (
     ColumnRequest,
     Columns,
@@ -45,6 +45,10 @@ class SavedFile:
         return [] if isinstance(self.saved, SavedModel) else self.saved.by
 
     @property
+    def has_bands(self) -> bool:
+        return isinstance(self.saved, SavedEvidence)
+
+    @property
     def group_columns(self) -> list[str]:
         """The same, as a result names them."""
         return ["file" if name == "@file" else name for name in self.by]
@@ -55,6 +59,12 @@ class SavedFile:
         loosely = {tuple(map(spelling, cut.group)): cut for cut in own}
         known = {tuple(cut.group): cut for cut in own}
         return [known.get(g) or loosely.get(tuple(map(spelling, g)), self.saved) for g in groups]
+
+    def cuts_by_group(self, groups: Mapping[str, list[str]], count: int) -> list[Any]:
+        """The same for a study's groups, whose columns include those of the file."""
+        columns = Columns("the groups", list(groups))
+        parts = [groups[columns.names[columns.require(name)]] for name in self.group_columns]
+        return self.cuts_of(list(zip(*parts)) if parts else [()] * count)
 
     def settings(self, given: Mapping[str, Any], request: ColumnRequest) -> dict[str, Any]:
         """What reads a table as the saved one was read."""
@@ -93,7 +103,7 @@ class SavedFile:
         if given["score"]:
             return request
         saved, request = self.saved, replace(request, default_scores="none")
-        if isinstance(saved, SavedRule):
+        if not isinstance(saved, SavedModel):
             return replace(request, numbers=[saved.score], tallied=[saved.score])
         numbers = list(dict.fromkeys(term.feature for term in saved.terms if term.level is None))
         return replace(request, numbers=numbers, categories=[*saved.levels], tallied=[MODEL_SCORE])

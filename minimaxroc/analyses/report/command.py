@@ -16,6 +16,7 @@ from minimaxroc.options.auc import AucOptions
 from minimaxroc.options.report import ReportOptions
 from minimaxroc.report.findings import Entry, Findings
 from minimaxroc.results import Result
+from minimaxroc.saved import SavedEvidence
 from minimaxroc.tables import RowKeeper
 
 MOST_LISTED = 50
@@ -27,6 +28,11 @@ def report(job: Job, options: ReportOptions) -> Result:
     format = options.format or _format_of(job.destination.path)
     keeper = row_keeper()
     study = load_study(job, options, subjects=True, step=keeper)
+    if isinstance(study.saved, SavedEvidence):
+        from minimaxroc.analyses.report.bands import bands_report
+
+        shown = bands_report(study, study.saved.prior, options, format, job.destination.isatty())
+        return Result(None, {job.destination.path: shown})
     found = find_thresholds(study, options)
     chosen = threshold_result(found, options)
     if chosen.failure:

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from minimaxroc.analyses.inputs.direction import refuse_backwards
+from minimaxroc.analyses.inputs.saving import require_one_score
 from minimaxroc.analyses.inputs.study import Study, load_study
 from minimaxroc.analyses.job import Job
 from minimaxroc.analyses.threshold.columns import by_segment, cut_columns, rule_table
@@ -65,13 +66,12 @@ def find_thresholds(study: Study, options: ThresholdOptions) -> Thresholds:
 
 def threshold_result(found: Thresholds, options: ThresholdOptions) -> Result:
     study, table = found.study, found.study.without_dropped(found.table)
-    if options.save and len(study.scores) > 1:
-        raise DataError(f"--save is for one score, and this run has {len(study.scores):,}.")
     failure = _failure(table)
     files: dict[str, bytes] = {}
     if options.save:
         from minimaxroc.analyses.threshold.saving import saved_rule
 
+        require_one_score(study)
         pooled = (
             threshold_table(study.coarser(0)[0], options, extras=False) if study.groups else table
         )

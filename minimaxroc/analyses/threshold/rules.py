@@ -17,10 +17,9 @@ from minimaxroc.engine.rules import (
     fdr_rule,
     grey_zone_rules,
 )
-from minimaxroc.errors import DataError
+from minimaxroc.errors import DataError, UsageError
 from minimaxroc.options.threshold import RATES, ThresholdOptions
 from minimaxroc.results import Array
-from minimaxroc.tables import Columns
 
 
 class Fixed(NamedTuple):
@@ -92,9 +91,9 @@ def fixed_cuts(study: Study, options: ThresholdOptions) -> list[Fixed]:
             _fixed(study, "fixed", np.full(size, t), np.full(size, r in ("<", ">")))
             for r, t in options.at
         ]
-    columns = Columns("the groups", list(study.groups))
-    parts = [study.groups[columns.names[columns.require(name)]] for name in using.group_columns]
-    cuts = using.cuts_of(list(zip(*parts)) if parts else [()] * study.segments.groups)
+    if using.has_bands:
+        raise UsageError(f"{using.path} has bands, and no one cut. Use evidence --using.")
+    cuts = using.cuts_by_group(study.groups, study.segments.groups)
     thresholds = study.segments.from_groups([float(cut.threshold) for cut in cuts])
     strict = study.segments.from_groups([cut.rule in ("<", ">") for cut in cuts])
     return [_fixed(study, "saved", thresholds, strict)]

@@ -1,0 +1,1 @@
+"""`evidence`: a score's bands of ACMG/AMP evidence."""

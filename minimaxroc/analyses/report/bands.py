@@ -1,0 +1,53 @@
+"""`report --using` saved bands: what each is worth, and who gets any evidence."""
+
+from dataclasses import fields
+
+from minimaxroc import __version__
+from minimaxroc.analyses.evidence.bands import Calibrator, saved_bands
+from minimaxroc.analyses.evidence.views import MOST_REPLICATES, graded, largest_first
+from minimaxroc.analyses.inputs.study import Study
+from minimaxroc.levels import POINTS
+from minimaxroc.options.evidence import EvidenceOptions
+from minimaxroc.options.report import ReportOptions
+from minimaxroc.report.evidence import Section
+
+MOST_SECTIONS = 12
+
+
+def bands_report(
+    study: Study, prior: float, options: ReportOptions, format: str, on_terminal: bool
+) -> bytes:
+    usable = {field.name for field in fields(EvidenceOptions)} - {"bootstrap", "plot"} | {"format"}
+    others = [field.name for field in fields(options) if field.name not in usable]
+    options.only_with(False, "a saved rule or model, and not bands", *others)
+    study = study.large_enough(options.min_class)
+    bands, calibrator = saved_bands(study, prior), Calibrator(study, prior, MOST_REPLICATES)
+    table, sections = bands.table(), []
+    for segment in largest_first(bands)[: None if format == "json" else MOST_SECTIONS]:
+        rows = table.slice(study.shown.searchsorted(segment) * len(POINTS), len(POINTS)).to_pylist()
+        own = graded(calibrator, bands, segment, drawn=format == "html")
+        sections.append(Section(own, [row for row in rows if row["threshold"] is not None]))
+    if format == "json":
+        from minimaxroc.report.document import encoded
+
+        shares = [
+            {
+                "name": own.name,
+                "rows": own.sizes,
+                "PP3": own.with_evidence[0],
+                "BP4": own.with_evidence[1],
+            }
+            for own, _ in sections
+        ]
+        content = {"minimaxroc": __version__, "prior": prior, "evidence": table.to_pylist()}
+        return encoded(content | {"with_evidence": shares, "left_out": study.left_out})
+    remarks = [f"Left out: {'; '.join(study.left_out)}."] if study.left_out else []
+    if len(sections) < len(study.shown):
+        remarks.append(f"These are the largest of {len(study.shown):,}; evidence --using has all.")
+    if format == "html":
+        from minimaxroc.report.page import evidence_page
+
+        return evidence_page(sections, remarks)
+    from minimaxroc.report.terminal import evidence_summary
+
+    return evidence_summary(sections, remarks, styled=on_terminal)
