@@ -291,6 +291,8 @@ def load_study(
         if not totals.any():
             scored = " with a score" if dropped.any() else ""
             raise DataError(f"the input has no {name}{scored}, and two classes are needed.")
+    sizes = np.add(*(side.scored for side in tally.sides))
+    summary.refuse_empty_scores(segments.by_score(sizes).any(axis=1))
     rows = SubjectRows.of(keeper.stream, np.array(unlisted)) if keeper.stream else None
     study = Study(source, summary, curves, np.add(*unscored), options.seed, tuple(left_out), rows)
     if source.spec.scores.direction is None and np.any(ranked_last):

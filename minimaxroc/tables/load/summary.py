@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from minimaxroc.engine.segments import Segments
 from minimaxroc.errors import DataError
-from minimaxroc.feedback import counted, notify, reasons_listed
+from minimaxroc.feedback import counted, listed, notify, reasons_listed
 from minimaxroc.results import Array, Classes, Transforms
 from minimaxroc.tables.core.keys import Groups, composite
 from minimaxroc.tables.core.numbers import stored_value
@@ -57,6 +57,15 @@ class ReadSummary:
         """Whether the positives, and the negatives, that have no score still count."""
         is_worst, totals = self.spec.scores.missing == "worst", self.spec.truth.totals
         return is_worst or self.has_misses or bool(totals[0]), is_worst or bool(totals[1])
+
+    def refuse_empty_scores(self, has_value: Array) -> None:
+        """If every row ranks last, a score that none of them has would still be given a result."""
+        if all(self.ranks_last) and not has_value.all():
+            empty = listed([f'"{self.scores[score]}"' for score in np.flatnonzero(~has_value)])
+            raise DataError(
+                f"no row has a value for {empty}, so there is nothing to rank. "
+                "Choose another score with -s."
+            )
 
     def limit(self, score: int, rule: str, threshold: float) -> float:
         return limit_for(rule, threshold, self.precision[score], self.transforms)

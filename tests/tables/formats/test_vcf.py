@@ -225,6 +225,29 @@ def test_misses_fall_in_their_groups_and_obey_where(cli, folder):
     assert cli(f"{line} --where TYPE=snv --where CHROM=chr1").row["positives"] == 2
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "threshold -s QUAL", "threshold -s QUAL --across TYPE", "auc -s REVEL -s QUAL",
+        "roc -s QUAL", "report -s QUAL", "compare -s REVEL -s QUAL",
+        "compare -s QUAL --between CHROM",
+    ],
+)  # fmt: skip
+def test_a_score_that_no_row_has_is_refused(cli, folder, command):
+    (folder / "calls.vcf").write_text(CALLS.replace("\t9\t", "\t.\t"))
+    (folder / "truth.vcf").write_text(vcf("chr1 1 . A C . . ."))
+    run = cli(f"{command} calls.vcf --positive-ids truth.vcf --rest-negative --missing worst")
+    run.assert_fails(1, 'no row has a value for "QUAL"')
+
+
+def test_a_shard_may_lack_a_score_but_the_whole_may_not(cli, folder):
+    (folder / "empty.tsv").write_text("score\tlabel\nNA\t1\nNA\t0\n")
+    for name in "empty", "scores":
+        assert cli(f"tally {name}.tsv -o {name}.parquet").status == 0
+    cli("auc empty.parquet --missing worst").assert_fails(1, 'no row has a value for "score"')
+    assert cli("auc empty.parquet scores.parquet --missing worst").row["missing"] == 2
+
+
 def test_indels_that_do_not_match_name_the_remedy(caplog):
     truth = vcf(*(f"chr1 {n} . A {'C' if n == 1 else 'AT'} . . ." for n in range(1, 13)))
     read(CALLS, positive_ids=truth, rest_negative=True, score="REVEL")
