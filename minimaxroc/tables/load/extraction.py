@@ -25,7 +25,10 @@ from minimaxroc.tables.truth.where import failing_rows
 
 @dataclass(frozen=True)
 class Extract:
-    """The usable `rows` of a chunk. `occurring` has each = of --where that some row meets."""
+    """The usable `rows` of a chunk. `occurring` has each = of --where that some row meets.
+
+    `filtered_positives` are the rows of the positive class that --where left out.
+    """
 
     plan: ColumnPlan
     chunk: JoinedChunk
@@ -39,6 +42,7 @@ class Extract:
     label_counts: Counter[str]
     left_out: Counter[str]
     occurring: set[Condition]
+    filtered_positives: Array
     verbatim: list[pa.Array] | None
 
     def cell_error(self, row: int, score: int) -> DataError:
@@ -53,7 +57,11 @@ def extract_rows(plan: ColumnPlan, spec: ReadSpec, load: Callable[[], JoinedChun
     chunk, occurring = load(), set[Condition]()
     # First, as it may choose among a row's parts, which then give its label.
     failing = failing_rows(chunk, plan.conditions, occurring)
-    row_classes = _classes(chunk, plan, spec).without(failing)
+    unfiltered = _classes(chunk, plan, spec)
+    row_classes, filtered = unfiltered.without(failing), np.empty(0, np.int64)
+    if failing:
+        fails = np.any(list(failing.values()), axis=0)
+        filtered = np.flatnonzero(fails & (unfiltered.classes() == POSITIVE))
     left_out, classes = chunk.left_out + row_classes.left_out(), row_classes.classes()
     rows = np.flatnonzero(classes >= 0) if classes.min(initial=0) < 0 else None
     counts = None
@@ -78,7 +86,7 @@ def extract_rows(plan: ColumnPlan, spec: ReadSpec, load: Callable[[], JoinedChun
     verbatim = chunk.verbatim(rows) if spec.request.verbatim and not is_source else None
     return Extract(
         plan, chunk, rows, scores, errors, bool(np.isnan(scores).any()), positive, counts, keys,
-        label_counts, left_out, occurring, verbatim,
+        label_counts, left_out, occurring, filtered, verbatim,
     )  # fmt: skip
 
 

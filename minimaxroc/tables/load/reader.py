@@ -25,10 +25,11 @@ from minimaxroc.tables.core.table import Table
 from minimaxroc.tables.formats.opening import input_tables
 from minimaxroc.tables.load.column_plan import GROUP, SUBJECT, ColumnPlan, plan_columns
 from minimaxroc.tables.load.extraction import Extract, extract_rows
+from minimaxroc.tables.load.filtered_variants import FilteredVariants
 from minimaxroc.tables.load.read_stats import ReadStats
 from minimaxroc.tables.load.row_stream import Rows, RowStream, own_units
 from minimaxroc.tables.load.subjects import Repeats, find_repeats
-from minimaxroc.tables.load.summary import ReadSummary, absent_ids
+from minimaxroc.tables.load.summary import FILTERED_VARIANTS, ReadSummary, absent_ids
 from minimaxroc.tables.spec import ReadSpec
 from minimaxroc.tables.text.separator import Hints
 from minimaxroc.tables.truth.id_lists import read_id_lists
@@ -101,6 +102,7 @@ class Reader:
         self._subjects: list[Rows] = []
         self._precision = plan.precision
         self._stats = ReadStats(plan.scores, spec.scores)
+        self._filtered = FilteredVariants(plan)
 
     def stream(self) -> RowStream:
         width, batches = len(self._plan.scores.names), self._batches()
@@ -136,6 +138,7 @@ class Reader:
 
     def _accept(self, extract: Extract) -> Rows:
         self._stats.add(extract)
+        self._filtered.add(extract)
         self._occurring |= extract.occurring
         label, counts = self._plan.label, self._stats.label_counts
         if label and len(counts) > MOST_UNNAMED_VALUES and not label.rule.is_complete:
@@ -221,7 +224,9 @@ class Reader:
             absent=absent,
             has_misses=plan.table.dialect.has_misses,
             repeats=self._repeats(),
-            left_out=stats.left_out + unplaced,
+            left_out=stats.left_out
+            + unplaced
+            + Counter({FILTERED_VARIANTS: self._filtered.count()}),
         )
 
 

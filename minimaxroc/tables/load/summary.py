@@ -16,6 +16,9 @@ from minimaxroc.tables.load.subjects import Repeats
 from minimaxroc.tables.spec import ReadSpec
 from minimaxroc.tables.truth.id_matching import MatchedIds
 
+# Kept in `left_out`, so that tallies carry it, though their rows are there by reason too.
+FILTERED_VARIANTS = "true variants among those not meeting --where"
+
 
 @dataclass(frozen=True)
 class ReadSummary:
@@ -82,10 +85,17 @@ class ReadSummary:
         return replace(self, left_out=self.left_out + Counter({reason: rows}))
 
     def notify_left_out(self) -> list[str]:
-        ranked = sorted(self.left_out.items(), key=lambda item: (-item[1], item[0]))
+        by_reason = self.left_out.copy()
+        variants = by_reason.pop(FILTERED_VARIANTS, 0)
+        ranked = sorted(by_reason.items(), key=lambda item: (-item[1], item[0]))
         reasons = [f"{counted(rows, 'row')} {reason}" for reason, rows in ranked if rows]
         if reasons:
             notify(f"left out: {reasons_listed(reasons, 20)}.")
+        if variants:
+            notify(
+                f"--where left out {counted(variants, 'true variant')}, not counted as missed: "
+                "recall (sensitivity) is among the rest."
+            )
         return reasons
 
     def unlisted(self, side: int, listed: Array) -> Array:

@@ -264,6 +264,42 @@ def test_a_benchmarks_misses_count(cli, folder):
         assert [row[name] for name in ("tp", "fp", "fn", "tn")] == [1, 1, 2, 1]
 
 
+@pytest.mark.parametrize("truth", ["--positive-ids truth.vcf", "--labels truth.vcf"])
+def test_true_calls_that_where_leaves_out_are_reported(cli, folder, truth):
+    filters = enumerate(["PASS", "q10", "q10", "PASS", "q10"], 1)
+    (folder / "calls.vcf").write_text(vcf(*(f"chr1 {n} . A C {9 - n} {f} ." for n, f in filters)))
+    classes = ["Pathogenic"] * 3 + ["Benign"] * 2 * ("labels" in truth)
+    records = (f"chr1 {n} . A C . . CLNSIG={own}" for n, own in enumerate(classes, 1))
+    (folder / "truth.vcf").write_text(vcf(*records))
+    source = f"calls.vcf -s QUAL {truth}" + " --rest-negative" * ("labels" not in truth)
+    cli(f"tally {source} --where FILTER=PASS -o tally.parquet")
+    for line in f"{source} --where FILTER=PASS", "tally.parquet":
+        run = cli(f"threshold {line} --missing worst")
+        assert (run.row["tp"], run.row["fn"]) == (1, 0)
+        assert "left out: 3 rows not meeting --where." in run.err
+        assert "left out 2 true variants" in run.err and "among the rest" in run.err
+    for where in "QUAL>4", "POS!=2":
+        run = cli(f"threshold {source} --where {where}")
+        assert run.status == 0 and "true variant" not in run.err
+
+
+def test_a_true_variant_with_a_row_left_is_not_reported(cli, folder):
+    rows = ["CHROM POS REF ALT score canonical", "1 1 A C 9 YES", "1 1 A C 8 NO"]
+    rows += ["1 2 A C 7 NO", "1 2 A C 6 NO", "1 3 A C 1 YES"]
+    (folder / "rows.tsv").write_text("\n".join(rows).replace(" ", "\t") + "\n")
+    (folder / "truth.vcf").write_text(vcf("1 1 . A C . . .", "1 2 . A C . . ."))
+    run = cli("auc rows.tsv --positive-ids truth.vcf --rest-negative --where canonical=YES")
+    assert "left out 1 true variant," in run.err
+
+
+def test_a_benchmarks_true_variants_that_where_leaves_out_are_reported(cli, folder):
+    decisions = ["TP:. TP:30", "TP:. TP:3", "FN:. .:.", ".:. FP:20", ".:. FP:2"]
+    records = (f"chr1 {n} . A C . . . BD:QQ {own}" for n, own in enumerate(decisions, 1))
+    (folder / "happy.vcf").write_text(vcf(*records, samples="TRUTH QUERY"))
+    run = cli("threshold happy.vcf -l QUERY/BD -s QUERY/QQ --where QUERY/QQ>10")
+    assert run.row["sensitivity"] == 1 and "left out 2 true variants" in run.err
+
+
 def test_a_miss_does_not_take_the_score_of_a_wrong_call(cli, folder):
     decisions = ["DP=30 BD TP TP", "DP=20 BD FN FP", "DP=5 BD . FP", "DP=40 BD FN ."]
     records = (f"chr1 {n} . A C . . {own}" for n, own in enumerate(decisions, 1))
