@@ -1,4 +1,4 @@
-"""Files of format version 1, as first written: they must go on giving the same results.
+"""Files of format versions 1 and 2 (_v2), as first written: they must go on giving the same results.
 
 Each is also read here as docs/formats.md describes it, without the package.
 """
@@ -6,6 +6,7 @@ Each is also read here as docs/formats.md describes it, without the package.
 import json
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -14,6 +15,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from minimaxroc.saved import load
+
 STORED = Path(__file__).parent / "stored"
 KEY = b"minimaxroc.tally"
 ODD_VALUES = st.sampled_from(
@@ -21,12 +24,46 @@ ODD_VALUES = st.sampled_from(
 )
 
 
-def test_the_stored_rule(cli):
-    rows = cli("apply", STORED / "rule.json", "scores.tsv").rows
+@pytest.mark.parametrize("name", ["rule.json", "rule_v2.json"])
+def test_a_stored_rule(cli, name):
+    rows = cli("apply", STORED / name, "scores.tsv").rows
     assert [row["call"] for row in rows] == [row["score"] >= 6.4 for row in rows]
 
 
-@pytest.mark.parametrize("name", ["model.json", "kernel.json"])
+def test_the_stored_rule_with_a_cut_for_each_site(cli, folder):
+    cases = ["north,6.4", "north,6.5", "south,6.3", "south,6.4", "east,6.3", "east,6.4"]
+    (folder / "new.csv").write_text("\n".join(["site,score", *cases, ""]))
+    rows = cli("apply", STORED / "rule_by_site_v2.json", "new.csv", "--format=tsv").rows
+    assert [row["call"] for row in rows] == [0, 1] * 3
+
+
+@pytest.mark.parametrize("name", ["rule_v2.json", "rule_by_site_v2.json", "model_v2.json"])
+def test_no_field_of_a_stored_file_is_lost(name):
+    written = json.loads((STORED / name).read_text())
+    loaded = json.loads(msgspec.json.encode(load(str(STORED / name))[0]))
+    assert written["version"] == 2
+    assert {field: loaded[field] for field in written} == written
+
+
+@pytest.mark.parametrize(
+    ("name", "table", "counts"),
+    [
+        ("rule_v2.json", "scores.tsv", [(65, 26, 17, 132)]),
+        ("rule_by_site_v2.json", "scores.tsv", [(32, 14, 7, 80), (33, 12, 10, 52)]),
+        ("model_v2.json", "wdbc.tsv", [(201, 20, 11, 337)]),
+    ],
+)
+def test_a_stored_file_gives_its_known_counts(cli, name, table, counts):
+    rows = cli(f"threshold {table} --using", STORED / name).rows
+    assert [(row["tp"], row["fp"], row["fn"], row["tn"]) for row in rows] == counts
+
+
+def test_the_stored_model_knows_the_rows_that_it_was_fitted_to(cli):
+    row = cli("auc wdbc.tsv --using", STORED / "model_v2.json").row
+    assert row["auc"] == pytest.approx(0.9869325) and "training figures" in row["note"]
+
+
+@pytest.mark.parametrize("name", ["model.json", "kernel.json", "model_v2.json"])
 def test_a_stored_model(cli, name):
     saved = json.loads((STORED / name).read_text())
     table, model = pd.read_csv("wdbc.tsv", sep="\t"), saved["model"]
@@ -41,14 +78,22 @@ def test_a_stored_model(cli, name):
     assert all(row["call"] == (row["gas_score"] >= saved["threshold"]) for row in rows)
 
 
-def test_the_stored_tally(cli):
+@pytest.mark.parametrize(("name", "version"), [("tally.parquet", 1), ("tally_v2.parquet", 2)])
+def test_a_stored_tally(cli, name, version):
+    assert json.loads(pq.read_schema(STORED / name).metadata[KEY])["version"] == version
     whole = cli("threshold scores.tsv --by site").rows
-    assert cli("threshold", STORED / "tally.parquet").rows == whole
+    assert cli("threshold", STORED / name).rows == whole
+    assert [row["threshold"] for row in whole] == [6.5, 6.4]
     table = pd.read_csv("scores.tsv", sep="\t")
     counts = pd.crosstab([table.site, table.score], table.label)[[1, 0]].reset_index()
-    tally = pd.read_parquet(STORED / "tally.parquet")
+    tally = pd.read_parquet(STORED / name)
     assert list(tally) == ["score", "site", "value", "positives", "negatives"]
     assert tally.iloc[:, 1:].values.tolist() == counts.values.tolist()
+
+
+def test_tallies_of_both_versions_merge(cli):
+    rows = cli("threshold", STORED / "tally.parquet", STORED / "tally_v2.parquet").rows
+    assert [(row["threshold"], row["tp"]) for row in rows] == [(6.5, 64), (6.4, 66)]
 
 
 def with_header(table, header):
