@@ -43,9 +43,14 @@ class Columns:
     """A table's column names, to look a column up in."""
 
     def __init__(
-        self, table_name: str, names: list[str], synonyms: Mapping[str, Sequence[str]] | None = None
+        self,
+        table_name: str,
+        names: list[str],
+        synonyms: Mapping[str, Sequence[str]] | None = None,
+        advice: Mapping[str, str] | None = None,
     ) -> None:
         self.table_name, self.names, self._synonyms = table_name, names, synonyms or {}
+        self._advice = advice or {}
 
     @cached_property
     def _exact(self) -> "_Places":
@@ -122,6 +127,8 @@ class Columns:
     def unknown(self, name: str) -> DataError:
         from difflib import get_close_matches
 
+        if advice := self._advice.get(plain(name)):
+            return DataError(f'{self.table_name} has no column "{name}". {advice}')
         known = [*self._plain.names[:100_000], *self._synonyms]
         close = get_close_matches(plain(name), known, 3 if self._synonyms else 1)
         names = dict.fromkeys(f'"{self.names[i]}"' for near in close for i in self.every(near)[:2])

@@ -65,3 +65,5 @@ class Dialect:
     lower: Sequence[str] = ()
     # Other names under which a column is found, when no column has that name.
     synonyms: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # For a name that is no column, in lower case: what to write instead.
+    advice: Mapping[str, str] = field(default_factory=dict)

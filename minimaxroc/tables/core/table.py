@@ -143,7 +143,7 @@ class Table(ABC):
 
     @cached_property
     def lookup(self) -> Columns:
-        return Columns(self.name, self.columns, self.dialect.synonyms)
+        return Columns(self.name, self.columns, self.dialect.synonyms, self.dialect.advice)
 
     @property
     def base(self) -> "Table":

@@ -83,6 +83,30 @@ def test_a_samples_fields():
     assert values(many, "S49/GQ") == [40, 40, 7]
 
 
+def of_samples(count):
+    cells = " ".join(f"{n}:{10 + n}" for n in range(count))
+    names = " ".join(f"S{n}" for n in range(count))
+    return vcf(f"chr1 1 . A C 9 . DP=99 GQ:DP {cells}", samples=names)
+
+
+@pytest.mark.parametrize("score", ["GQ", "FORMAT/GQ", ["S1/GQ", "GQ"], ["gq", "S1/GQ"]])
+def test_among_many_samples_a_bare_field_asks_for_its_sample(score):
+    message = refusal(of_samples(9), negatives=of_samples(9), score=score)
+    assert 'name one, as in "S0/GQ"' in message and "S1/GQ" not in message
+
+
+def test_a_named_sample_does_not_take_over_a_bare_name():
+    many = of_samples(9)
+    assert read(many, negatives=many, score=["S1/DP", "DP"]).rows[0] == (11, 99, 1)
+    assert "name one" in refusal(many, negatives=many, score="S1/DP", where="GQ>0")
+
+
+def test_the_only_sample_goes_by_all_its_names_at_once():
+    one = of_samples(1)
+    found = read(one, negatives=one, score=["S0/GQ", "FORMAT/DP"], where="GQ<1")
+    assert found.rows[0] == (0, 10, 1)
+
+
 @pytest.mark.parametrize(
     ("alleles", "names", "expected"),
     [

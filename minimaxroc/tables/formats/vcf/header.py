@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from minimaxroc.errors import DataError
+from minimaxroc.feedback import listed
 from minimaxroc.tables.core.columns import plain
 
 FIXED = ("CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER")
@@ -89,10 +90,39 @@ class Header:
         wanted = {name for name in asked if short[name] == 1}
         return [
             replace(column, name=short_name(column))
-            if plain(short_name(column)) in wanted
+            if plain(short_name(column)) in wanted and not self._needs_sample(column)
             else column
             for column in columns
         ]
+
+    def synonyms(self, columns: Sequence[Column]) -> dict[str, list[str]]:
+        """Each column's name with and without its prefix."""
+        found: dict[str, list[str]] = {}
+        for column in (column for column in columns if not self._needs_sample(column)):
+            short = short_name(column)
+            prefixes = [column.field.key if column.parts else column.kind.upper()]
+            if column.kind == "format":
+                prefixes = ["FORMAT", *self.samples] if len(self.samples) == 1 else []
+            names = {short, *(f"{prefix}/{short}" for prefix in prefixes)} - {column.name}
+            for name in set(map(plain, names)):
+                found.setdefault(name, []).append(column.name)
+        return found
+
+    def advice(self) -> dict[str, str]:
+        """For a FORMAT field that is asked for without saying whose."""
+        if len(self.samples) < 2:
+            return {}
+        samples = f"Its {len(self.samples):,} samples: {listed(self.samples)}."
+        return {
+            plain(name): f'Each sample has its own; name one, as in "{self.samples[0]}/{key}". '
+            + samples
+            for key in self.formats
+            for name in (key, f"FORMAT/{key}")
+        }
+
+    def _needs_sample(self, column: Column) -> bool:
+        """Where only the named samples have columns, a bare name would seem to be theirs alone."""
+        return column.kind == "format" and len(self.samples) > MOST_LISTED_SAMPLES
 
     def _columns(self, prefixes: Collection[str]) -> Iterator[Column]:
         yield from (Column(name, "fixed", place) for place, name in enumerate(FIXED))
@@ -121,20 +151,6 @@ def short_name(column: Column) -> str:
     if column.kind == "format":
         return column.field.key
     return column.name.split("/", 1)[-1] if column.kind == "info" else column.name
-
-
-def synonyms(columns: Sequence[Column]) -> dict[str, list[str]]:
-    """Each column's name with and without its prefix."""
-    found: dict[str, list[str]] = {}
-    for column in columns:
-        short, prefix = (
-            short_name(column),
-            column.field.key if column.parts else column.kind.upper(),
-        )
-        is_of_one = column.kind != "format" or column.name == short
-        for name in {short, *([f"{prefix}/{short}"] if is_of_one else [])} - {column.name}:
-            found.setdefault(plain(name), []).append(column.name)
-    return found
 
 
 def _field(attributes: dict[str, str], is_info: bool) -> Field:

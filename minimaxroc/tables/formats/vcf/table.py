@@ -13,7 +13,7 @@ from minimaxroc.tables.core.numbers import NumberStyle
 from minimaxroc.tables.core.table import Kinds, Table, check_width, classify
 from minimaxroc.tables.dialects import dialect_of
 from minimaxroc.tables.formats.vcf.chunk import VcfChunk
-from minimaxroc.tables.formats.vcf.header import FORMAT, Header, synonyms
+from minimaxroc.tables.formats.vcf.header import FORMAT, Header
 from minimaxroc.tables.formats.vcf.records import Records
 from minimaxroc.tables.spec import FormatSpec
 from minimaxroc.tables.text.streams import Block, ByteStream, blocks
@@ -49,7 +49,11 @@ class VcfTable(Table):
         dialect = dialect_of(Clues(b"", self.columns))
         is_judged = dialect.has_misses and "query/bd" in asked
         self.dialect = replace(
-            dialect, key=["ID"], synonyms=synonyms(self._columns), has_misses=is_judged
+            dialect,
+            key=["ID"],
+            synonyms=header.synonyms(self._columns),
+            advice=header.advice(),
+            has_misses=is_judged,
         )
 
     def _read_header(self) -> tuple[bytes, Block | None]:
