@@ -6,12 +6,14 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from minimaxroc.report import charts, evidence, numerals, sharing, wording
-from minimaxroc.report.axes import Line, Polygon
+from minimaxroc.report.axes import Axis, Line, Polygon
 from minimaxroc.report.findings import Curve, Findings, rule_at
 from minimaxroc.report.methods import methods
 
 # The side of a chart's square, in the units of its SVG.
 SIDE = 270
+# The room to its left for an axis's numbers and title.
+MARGIN = 56
 _PREVALENCES = [
     *(digit / 10**power for power in (6, 5, 4, 3) for digit in (1, 2, 5)),
     *(percent / 100 for percent in (*range(1, 10), *range(10, 100, 5), 99)),
@@ -37,7 +39,7 @@ def _rendered(template: str, **values: Any) -> bytes:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     environment.filters |= {write.__name__: write for write in numerals.WRITERS}
-    environment.filters |= {"points": _points, "measures": wording.measures}
+    environment.filters |= {"points": _points, "margin": _margin, "measures": wording.measures}
     environment.globals |= {
         "charts": charts,
         "sharing": sharing,
@@ -47,6 +49,14 @@ def _rendered(template: str, **values: Any) -> bytes:
     }
     environment.globals |= {"sliders": _sliders, "decimal": numerals.decimal, **values}
     return environment.get_template(template).render().encode()
+
+
+def _margin(axis: Axis) -> int:
+    """An axis with no title lists names, which need room. Their widths in any font are a guess."""
+    if axis.title:
+        return MARGIN
+    widths = (sum(7 if c.isascii() and not c.isupper() else 10 for c in t.text) for t in axis.ticks)
+    return max(MARGIN, 10 + max(widths, default=0))
 
 
 def _points(shape: Line | Polygon) -> str:

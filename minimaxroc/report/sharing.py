@@ -58,7 +58,7 @@ def chart(sharing: Sharing, side: int) -> Chart:
     """Side 0 is the sensitivity, and 1 the specificity."""
     shown = sharing.weakest_first[:MOST_GROUPS].tolist()
     names = [(-row, label(sharing.groups[group], 24)) for row, group in enumerate(shown)]
-    y = Axis("", -max(len(shown), 3) + 0.5, 0.5, named=names)
+    y = Axis("", 0.5 - len(shown), 0.5, named=names)
     more = f"The weakest {len(shown)} of {len(sharing.groups):,}" * (
         len(shown) < len(sharing.groups)
     )

@@ -164,3 +164,19 @@ def test_the_script_writes_shares_as_python_does(show, browser):
     show(RADIUS)
     shares = [0, 1, 1 / 16, 0.01, 0.001, 0.999, 0.99951, 1 - 1e-7, 1e-20, 0.00999, 2 / 3]
     assert browser.value(f"{shares}.map(percent)") == list(map(percent, shares))
+
+
+@pytest.mark.parametrize("width", [1280, 400])
+def test_the_charts_of_groups_are_equal_and_hold_their_names(show, write, browser, width):
+    names = ["Massachusetts General Hospital", "MEMORIAL WOMEN'S HOSPITAL", "south"]
+    label = np.arange(120) % 2
+    score = np.random.default_rng(0).normal(2 * label)
+    write("t.tsv", {"site": np.repeat(names, 40), "score": score, "label": label})
+    show("t.tsv --across site", width=width)
+    first, second = browser.value(
+        "[...document.querySelectorAll('#sharing .chart')].map(chart => [chart, "
+        "...chart.querySelectorAll('.left')].map(part => part.getBoundingClientRect().toJSON()))"
+    )
+    assert first[0]["width"] == pytest.approx(second[0]["width"], abs=1)
+    for chart, *labels in first, second:
+        assert len(labels) == 3 and all(own["left"] >= chart["left"] for own in labels)
