@@ -1,4 +1,7 @@
-"""Joining on IDs: each row's entry in the sample sheet, and the entries that have no row."""
+"""The outcome of a join: each row's class, the labelled IDs with no row, and why none matched.
+
+It works from the entries that joined_table.py found for the rows.
+"""
 
 import shlex
 import zlib

@@ -1,4 +1,7 @@
-"""The IDs that a join is on: their columns, and their text."""
+"""What a join is on: which columns hold a table's IDs, and the text of each ID.
+
+Nothing is looked up here. joined_table.py does the join, and id_matching.py reports on it.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,4 +1,7 @@
-"""The main input with the columns that are joined to it: those of the sheets, and its own name."""
+"""The join itself: finds each row's ID in the sample sheets, and adds their columns to the input.
+
+The file's name, for --by @file, is added the same way. ids.py says what a row's ID is.
+"""
 
 import os
 from collections.abc import Callable, Iterable, Sequence
