@@ -1,4 +1,4 @@
-"""Files of format versions 1 and 2 (_v2), as first written: they must go on giving the same results.
+"""Files of format versions 1 and 2, as first written: they must go on giving the same results.
 
 Each is also read here as docs/formats.md describes it, without the package.
 """

@@ -214,7 +214,7 @@ def check_pairs(count: int) -> None:
 
 def load_pairing(job: Job, options: CompareOptions) -> Pairing:
     rows, summary = load_rows(resolve(job, options, ColumnRequest(subjects=True)).stream())
-    summary.refuse_empty_scores(~np.isnan(rows.scores).all(axis=0))
+    summary.refuse_empty_scores(~np.asarray(np.isnan(rows.scores).all(axis=0)))
     if options.direction == "auto":
         summary = replace(summary, lower=auto_direction(_scored(rows, summary, job.workers)))
     elif options.direction is None and any(summary.ranks_last):

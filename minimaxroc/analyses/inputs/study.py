@@ -138,7 +138,7 @@ class Study:
         curves, notes = self.curves, np.full(len(self.curves), "", object)
         notes = noted(notes, (curves.positives == 0) & (curves.negatives > 0), "no positives")
         notes = noted(notes, (curves.negatives == 0) & (curves.positives > 0), "no negatives")
-        notes = noted(notes, curves.positives + curves.negatives == 0, "no scored rows")
+        notes = noted(notes, _scored(curves) == 0, "no scored rows")
         notes = noted(notes, curves.defined & curves.is_constant(), "all scores are equal")
         notes = noted(notes, self.handful, HANDFUL_NOTE)
         if not self.lacks_rows:
@@ -244,6 +244,11 @@ class Study:
         return RandomKey((self.seed, purpose, self.name(segment)))
 
 
+def _scored(curves: Curves) -> Array:
+    """How much of each curve has a score, rather than ranking last for lack of one."""
+    return np.asarray(np.add(*(side.scored for side in curves.tally.sides)))
+
+
 def noted(notes: Array, where: Array, text: str | Array) -> Array:
     if not where.any():
         return notes
@@ -291,8 +296,7 @@ def load_study(
         if not totals.any():
             scored = " with a score" if dropped.any() else ""
             raise DataError(f"the input has no {name}{scored}, and two classes are needed.")
-    sizes = np.add(*(side.scored for side in tally.sides))
-    summary.refuse_empty_scores(segments.by_score(sizes).any(axis=1))
+    summary.refuse_empty_scores(segments.by_score(_scored(curves)).sum(axis=1) > 0)
     rows = SubjectRows.of(keeper.stream, np.array(unlisted)) if keeper.stream else None
     study = Study(source, summary, curves, np.add(*unscored), options.seed, tuple(left_out), rows)
     if source.spec.scores.direction is None and np.any(ranked_last):

@@ -272,6 +272,12 @@ def test_a_shard_may_lack_a_score_but_the_whole_may_not(cli, folder):
     assert cli("auc empty.parquet scores.parquet --missing worst").row["missing"] == 2
 
 
+def test_a_group_with_no_score_says_so(cli, folder):
+    (folder / "t.csv").write_text("site,score,label\na,NA,1\na,NA,0\nb,2,1\nb,1,0\n")
+    rows = cli("threshold t.csv --by site --missing worst").rows
+    assert ["no scored rows" in row["note"] for row in rows] == [True, False]
+
+
 def test_indels_that_do_not_match_name_the_remedy(caplog):
     truth = vcf(*(f"chr1 {n} . A {'C' if n == 1 else 'AT'} . . ." for n in range(1, 13)))
     read(CALLS, positive_ids=truth, rest_negative=True, score="REVEL")
