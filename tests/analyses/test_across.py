@@ -183,3 +183,10 @@ def test_the_report_blames_a_group_only_beyond_chance(cli, folder):
         len(json.loads(cli("report t.csv --across site --format json").out)["sharing"]["groups"])
         == 19
     )
+
+
+def test_a_column_with_one_value_is_noted():
+    table = sites(0)
+    for site, is_noted in (table["site"], False), (None, True), ("north", True):
+        (note,) = threshold(table.assign(site=site), score="score", across="site")["note"]
+        assert ("only one group" in str(note)) == is_noted

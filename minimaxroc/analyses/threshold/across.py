@@ -289,6 +289,8 @@ class SharedCuts:
             f"a class has under {HANDFUL} rows in {counted(n, 'group')}" for n in small.tolist()
         ]
         yield small > 0, np.array(texts, object)
+        present = np.add.reduceat(self._is_present, self._starts, dtype=np.int64)
+        yield present == 1, "--across has only one group"
         for where, text in [
             *no_guarantee(study),
             (study.curves.defined & ~study.testable, f"in a group, {study.why_untestable}"),
