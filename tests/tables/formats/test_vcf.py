@@ -201,6 +201,7 @@ def test_the_largest_splice_score():
         (info("DP=1") + "chr1\t2\t.\tA\n", "DP", "line 14: 4 fields"),
         (info("DP=1").replace("chr1\t1", "chr1\tx"), "DP", "line 13: POS"),
         (info("REVEL=1", alleles="A C,T"), "REVEL", "line 13: REVEL is declared Number=A"),
+        (info("DP=1").replace("\tINFO\n", "\tINFO \n"), "DP", r"FILTER\tINFO '"),
         (info("DP=1;DP=2"), "DP", "line 13: INFO has DP twice"),
         (info("DP=high"), "DP", 'line 13, column "DP": "high"'),
         (info("DP=1"), "REVL", 'Did you mean "INFO/REVEL"'),

@@ -59,7 +59,7 @@ class Header:
         if [name.upper() for name in names[:FORMAT]] != ["#CHROM", *FIXED[1:], "INFO"]:
             raise DataError(
                 f"{file}, line {len(meta) + 1}: a VCF's header must end with #CHROM POS ID REF ALT "
-                "QUAL FILTER INFO, separated by tabs."
+                f"QUAL FILTER INFO, separated by tabs. This line starts {titles[:60]!r}."
             )
         fields: dict[str, dict[str, Field]] = {"INFO": {}, "FORMAT": {}}
         contigs = {}
