@@ -60,6 +60,34 @@ def ours_in_memory(path: str, function: str, column: str, bootstrap: str) -> Non
     timed(lambda: analyse(score=scores, label=labels, bootstrap=bootstrap)[column][0], 7)
 
 
+def evidence_loop(path: str, replicates: str) -> None:
+    """The threshold of PP3_supporting. The windows are found once, and that is not timed."""
+    import numpy as np
+
+    scores, labels = arrays(path)
+    low, high, random = scores.min(), scores.max(), np.random.default_rng(0)
+    centres, halves = np.quantile(scores, np.linspace(1, 0, 1000), method="nearest"), []
+    for centre in centres:
+        half = np.sort(abs(scores - centre))[1:]
+        inside = (np.minimum(centre + half, high) - np.maximum(centre - half, low)) / (2 * half)
+        enough = np.arange(2, len(scores) + 1) >= max(100, 0.03 * len(scores)) * inside
+        halves.append(half[enough.argmax()])
+    odds = labels.sum() / (~labels).sum()
+
+    def threshold() -> float:
+        cuts = []
+        for _ in range(int(replicates)):
+            drawn = random.integers(len(scores), size=len(scores))
+            values, positive, ratios = scores[drawn], labels[drawn], []
+            for centre, half in zip(centres, halves):
+                near = positive[abs(values - centre) <= half]
+                ratios.append(near.sum() / max((~near).sum(), 1e-9) / odds)
+            cuts.append(centres[np.argmax(np.array(ratios) < 1124 ** (1 / 8)) - 1])
+        return float(np.quantile(cuts, 0.95))
+
+    timed(threshold)
+
+
 def pandas_sklearn(path: str) -> None:
     import numpy as np
     import pandas as pd

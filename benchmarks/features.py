@@ -80,6 +80,7 @@ FEATURES: dict[str, Callable[[int], str]] = {
     "auc, 6,000 columns of 500 rows": _on_matrix("auc --all", 500, 6000),
     "the same with --transpose": _transposed,
     "compare, 30 scores of 20,000 rows": _on_matrix("compare --all", 20_000, 30),
+    "evidence": _on_scores("evidence"),
     "apply": _apply,
     "tally": _on_scores(f"tally -o {OUTPUT}.parquet"),
     "report, HTML": _on_scores(f"report -o {OUTPUT}.html"),

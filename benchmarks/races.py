@@ -72,6 +72,13 @@ def _bootstrap(function: str, tolerance: float) -> Race:
     return Race(Entry("minimaxroc", ours, True, REPLICATES), peers, tolerance)
 
 
+def _evidence() -> Race:
+    path = inputs.scores(12_000)
+    ours = _ours(f"evidence {path}", "threshold | sed -n 6p", 10_000)
+    loop = f"{CONTENDER} evidence_loop {path} {PEER_REPLICATES}"
+    return Race(ours, [Entry("a plain loop", loop, True, PEER_REPLICATES)], 0.1)
+
+
 def _fits(columns: int) -> int:
     return sum(columns - step for step in range(STEPS))
 
@@ -126,6 +133,7 @@ RACES: dict[str, Callable[[], Race]] = {
     "threshold, 1,000 rows": _small,
     "minimax interval, 100,000 rows": lambda: _bootstrap("threshold", 0.1),
     "AUC bootstrap, 100,000 rows": lambda: _bootstrap("auc", 0.002),
+    "evidence, 12,000 rows": _evidence,
     "gas-select, 200 x 20,000": lambda: _gas(20_000, "logistic"),
     "gas-select, 100,000 x 100": _tall_gas,
     "gas-select --model svm, 200 x 2,000": lambda: _gas(2000, "svm"),

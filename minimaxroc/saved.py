@@ -78,6 +78,13 @@ class AtCut(Record, frozen=True):
         return cls(tp + fn, fp + tn, tp / (tp + fn), tn / (fp + tn))
 
 
+class Risk(Record, frozen=True):
+    """The probability of a positive is expit(intercept + slope * the model's score)."""
+
+    intercept: Moderate
+    slope: Annotated[float, Meta(ge=0, le=1e100)]
+
+
 class _Saved(Record, frozen=True, kw_only=True, tag_field="kind"):
     format: str = FORMAT
     version: int = VERSION
@@ -122,6 +129,9 @@ class SavedModel(_OneCut, frozen=True, kw_only=True, tag="model"):
     method: str
     steps: list[Step]
     row_hash: int | None
+    risk: Risk | None
+    # The model of the --keep columns alone.
+    kept: "SavedModel | None"
 
     def __post_init__(self) -> None:
         model = self.model
@@ -233,8 +243,13 @@ def check_fields(found: Any, loaded: Any, excused: Container[str] = ()) -> None:
 def _upgraded(fields: dict[str, Any]) -> dict[str, Any]:
     if fields["version"] == 1:
         fields = fields | {"na": [], "decimal": None, "made_by": None, "at_cut": None}
+        if isinstance(own := fields.get("transforms"), dict):
+            first = ("abs", "log10", "multi")
+            fields["transforms"] = own | {
+                k: v for k, v in vars(Transforms()).items() if k not in first
+            }
         if fields.get("kind") == "model":
-            return fields | {"row_hash": None}
+            return fields | {"row_hash": None, "risk": None, "kept": None}
         return fields | {"by": [], "groups": []}
     return fields
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from minimaxroc.errors import UsageError
 from minimaxroc.options import parsers
 from minimaxroc.options.declare import Options, option
-from minimaxroc.options.inputs import InputOptions, StreamOptions
+from minimaxroc.options.inputs import InputOptions, StreamOptions, each_class_option
 from minimaxroc.options.parsers import Range
 from minimaxroc.options.threshold import (
     UNCERTAINTY,
@@ -86,6 +86,7 @@ class AreaOptions(Options):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class AucOptions(AreaOptions, StreamOptions):
+    each_class: bool = each_class_option()
     ci: str | None = option(
         None, "The AUC's interval: by default envelope, or any --bootstrap's. delong agrees with "
         "pROC.", UNCERTAINTY, choices=("envelope", "delong"))

@@ -32,6 +32,11 @@ def condition(value: Any) -> Condition:
     return Condition(column, operator, wanted)
 
 
+def each_class_option() -> Any:
+    text = "Each class against the rest. -s 'p_{class}' gives each class its own column."
+    return option(False, text, COLUMNS)
+
+
 def _plainly(label: str) -> str:
     return re.sub(r"(?<=\d)\.0*$", "", label.strip().casefold())
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from minimaxroc.options import parsers
 from minimaxroc.options.declare import option
-from minimaxroc.options.inputs import StreamOptions
+from minimaxroc.options.inputs import StreamOptions, each_class_option
 from minimaxroc.options.threshold import plot_option
 
 POINTS = "Which points"
@@ -13,6 +13,7 @@ POINTS = "Which points"
 # fmt: off
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class RocOptions(StreamOptions):
+    each_class: bool = each_class_option()
     corners: bool = option(False, "Drop the points that lie on a straight stretch.", POINTS)
     hull: bool = option(False, "Keep only the convex hull.", POINTS)
     points: int | None = option(

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from minimaxroc.errors import UsageError
 from minimaxroc.options import parsers
 from minimaxroc.options.declare import option
-from minimaxroc.options.inputs import RUN, StreamOptions
+from minimaxroc.options.inputs import RUN, StreamOptions, each_class_option
 from minimaxroc.options.parsers import Range
 from minimaxroc.settings import MAX_TOTAL, METRIC_SYNONYMS
 
@@ -107,6 +107,7 @@ def plot_option(help: str) -> Any:
 class ThresholdOptions(StreamOptions):
     follows_groups = True
 
+    each_class: bool = each_class_option()
     criterion: tuple[str, ...] = option(
         (), f"What the cut should be best at; repeatable: {', '.join(CRITERIA)}. "
         "By default minimax. recall and precision are sensitivity and ppv.",

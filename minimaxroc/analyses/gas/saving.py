@@ -43,6 +43,8 @@ def saved_model(cohort: Cohort, selection: Selection, table: pa.Table, method: s
         na=list(format.na),
         decimal=format.decimal,
         at_cut=saved.AtCut.of(tp, fp, fn, tn),
+        risk=None,
+        kept=None,
         row_hash=row_hash(values, positive),
         terms=terms,
         levels={name: cohort.levels[name] for name in categories},
