@@ -74,7 +74,8 @@ def _borne_out(resampler: Resampler, keys: Array, needed: Array) -> Array:
     sample, tails = resampler.sample, _tails(resampler.sample, keys)
     hits, shares = _between(sample, *tails)
     sizes = np.array([sample.curve.positives, sample.curve.negatives])
-    if sample.curve.weighted:
+    if not sample.is_counted:
+        # Resamples alone would take a tail that lacks one class for certainty.
         sizes = np.array(sample.sizes)[:, None]
         hits = shares * sizes
     low, high = clopper_pearson(hits, sizes - hits, 1 - 2 * ALPHA)

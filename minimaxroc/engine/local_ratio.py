@@ -34,7 +34,11 @@ class Windows:
         keys, curve = scored_keys(sample), sample.curve
         finite, amounts = keys[np.isfinite(keys)], (curve.tp + curve.fp)[: len(keys) + 1]
         rows = amounts
-        if curve.weighted:
+        if sample.subjects:
+            # A hundred rows from three people would not smooth anything.
+            shares = (curve.tpr, curve.fpr)
+            rows = np.dot(sample.subjects, shares)[: len(keys) + 1].round(6)
+        elif curve.weighted:
             rows = np.add(*(ranking.reached for ranking in sample.rankings))[: len(keys) + 1]
         if len(finite) < 2 or rows[-1] < WINDOW_ROWS:
             return None
@@ -42,7 +46,7 @@ class Windows:
         first, last = finite[0], finite[-1]
         keys = centres = keys.clip(first, last)
         if len(keys) > MOST_CENTRES:
-            centres = keys[rows.searchsorted(np.linspace(1, rows[-1], MOST_CENTRES)) - 1]
+            centres = keys[rows.searchsorted(np.linspace(rows[1], rows[-1], MOST_CENTRES)) - 1]
         centres = np.unique(centres)
 
         def within(ordered: Array, half: Array) -> tuple[Array, Array]:

@@ -38,6 +38,7 @@ NO_EFFECT = {
     "apply": ["--labels truth.tsv"],
 }
 BASES = {"compare": "compare t.tsv -s score -s c", "gas-select": "gas-select t.tsv -s score -s c"}
+BASES["evidence"] = "evidence long.tsv --bootstrap 30"
 BASES["apply"] = "apply rule.json t.tsv"
 
 
@@ -57,6 +58,8 @@ def outcome(cli, folder):
     for name, table in ("t.tsv", columns), ("truth.tsv", {"id": columns["id"], "label": other}):
         lines = [table, *zip(*table.values())]
         Path(name).write_text("".join("\t".join(map(str, line)) + "\n" for line in lines))
+    head, *body = Path("t.tsv").read_text().splitlines(keepends=True)
+    Path("long.tsv").write_text("".join([head, *body * 9]))
     Path("b.json").write_text(Path("rule.json").read_text().replace(': "score"', ': "b"'))
 
     def run(name, *options):

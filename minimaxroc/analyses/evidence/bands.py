@@ -93,7 +93,8 @@ def found_bands(calibrator: Calibrator) -> Bands:
         for segment in segments.tolist():
             resampler, windows = calibrator.prepared(segment)
             if windows is None:
-                bands.remarks[segment] = "too few rows with distinct, finite scores for a window"
+                lacking = "subjects" if study.repeated[segment] else "distinct, finite scores"
+                bands.remarks[segment] = f"too few {lacking} for a window"
                 continue
             keys, doubted = calibrate(resampler, windows, prior, advance)
             bands.own[segment] = True
