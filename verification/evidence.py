@@ -10,7 +10,7 @@ from minimaxroc import evidence
 from minimaxroc.levels import DEFAULT_PRIOR, POINTS, needed_ratio
 from verification.scoreboard import Scoreboard
 
-DRAWS = {150: 400, 1000: 400, 5000: 200, 30_000: 100}
+DRAWS = {150: 400, 1000: 400, 5000: 300, 30_000: 300}
 REPLICATES = 400
 
 

@@ -6,12 +6,14 @@ import numpy as np
 import pyarrow as pa
 
 from minimaxroc.analyses.auc_means import mean_table
+from minimaxroc.analyses.inputs.risks import risks_of
 from minimaxroc.analyses.inputs.study import Study, load_study, noted
 from minimaxroc.analyses.job import Job
 from minimaxroc.engine import delong
 from minimaxroc.engine.area_bootstrap import area_intervals
 from minimaxroc.engine.areas import AUC, AVERAGE_PRECISION, Area, mcclish
 from minimaxroc.engine.inference import benjamini_hochberg
+from minimaxroc.engine.risk import Risks, calibration
 from minimaxroc.feedback import progress
 from minimaxroc.options.auc import AucOptions
 from minimaxroc.results import Array, Result
@@ -59,6 +61,8 @@ def auc_table(study: Study, options: AucOptions) -> pa.Table:
         ),
     }
     columns["q_value"][rows] = benjamini_hochberg(columns["p_value"][rows])
+    if risks := risks_of(study, options.risk):
+        columns |= _calibration_columns(study, risks, columns.pop("note"))
     shown = rows
     if options.sort or options.top:
         either_way = not (study.groups or study.summary.spec.scores.direction or options.lower)
@@ -68,6 +72,19 @@ def auc_table(study: Study, options: AucOptions) -> pa.Table:
     if not options.mean:
         return table
     return pa.concat_tables([table, mean_table(study, columns, rows, options)])
+
+
+def _calibration_columns(study: Study, risks: Risks, notes: Array) -> dict[str, Array]:
+    found = calibration(study.curves, risks)
+    notes = noted(notes, found.certain, "a risk of 0 or 1 leaves no calibration intercept or slope")
+    has_no_slope = np.isnan(found.slope) & ~np.isnan(found.intercept)
+    return {
+        "brier": found.brier,
+        "observed_expected": found.observed_expected,
+        "calibration_intercept": found.intercept,
+        "calibration_slope": found.slope,
+        "note": noted(notes, has_no_slope, "the risks are equal, or part the classes: no slope"),
+    }
 
 
 def _bootstrap_limits(

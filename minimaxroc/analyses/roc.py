@@ -1,14 +1,17 @@
 """`roc`: every cut of every curve, or fewer that hold its shape."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 
+from minimaxroc.analyses.inputs.risks import risks_of
 from minimaxroc.analyses.inputs.study import Study, blanked, load_study
 from minimaxroc.analyses.job import Job
 from minimaxroc.engine.arrays import ratio
 from minimaxroc.engine.cuts import Cuts, join, key_signs
+from minimaxroc.engine.risk import Risks, net_benefit
 from minimaxroc.engine.rules import COMPARISONS, comparison_codes
 from minimaxroc.engine.shape import corners, hull, outline
 from minimaxroc.feedback import listed, notify
@@ -20,23 +23,23 @@ def roc(job: Job, options: RocOptions) -> Result:
     study = load_study(job, options, subjects=False)
     if undefined := np.flatnonzero(~study.curves.defined).tolist():
         notify(f"one class, and so no curve: {listed(list(map(study.name, undefined)))}.")
-    files = {}
+    files, risks = {}, risks_of(study, options.risk)
     if options.plot:
         from minimaxroc.analyses.report.pictures import roc_picture
 
-        files[options.plot] = roc_picture(study, options.plot)
-    return Result(_parts(study, options), files)
+        files[options.plot] = roc_picture(study, options.plot, risks)
+    return Result(_parts(study, options, risks), files)
 
 
-def _parts(study: Study, options: RocOptions) -> Iterable[pa.Table]:
-    curves = study.curves
+def _parts(study: Study, options: RocOptions, risks: Risks | None) -> Iterable[pa.Table]:
+    curves, table = study.curves, partial(roc_table, study, risks=risks)
     if options.points or options.hull:
         shape = hull if options.hull else corners if options.corners else None
-        return [roc_table(study, outline(curves, options.points, shape))]
+        return [table(outline(curves, options.points, shape))]
     if options.corners:
-        return (roc_table(study, cuts).slice(skip) for cuts, skip in _corners(curves.map(corners)))
+        return (table(cuts).slice(skip) for cuts, skip in _corners(curves.map(corners)))
     # A block that goes on with a curve begins with the last cut of the block before.
-    return curves.map(lambda cuts: roc_table(study, cuts).slice(int(cuts.tp[0] + cuts.fp[0] > 0)))
+    return curves.map(lambda cuts: table(cuts).slice(int(cuts.tp[0] + cuts.fp[0] > 0)))
 
 
 def _corners(blocks: Iterator[Cuts]) -> Iterator[tuple[Cuts, int]]:
@@ -50,7 +53,7 @@ def _corners(blocks: Iterator[Cuts]) -> Iterator[tuple[Cuts, int]]:
     yield held, skip
 
 
-def roc_table(study: Study, cuts: Cuts) -> pa.Table:
+def roc_table(study: Study, cuts: Cuts, risks: Risks | None = None) -> pa.Table:
     curves, undefined = study.curves, None
     defined = curves.defined[cuts.segments]
     if not defined.all():
@@ -70,6 +73,10 @@ def roc_table(study: Study, cuts: Cuts) -> pa.Table:
         "fpr": cuts.fpr,
         "precision": ratio(cuts.tp, called),
     }
+    if risks:
+        rows, known = cuts.spread(cuts.positives + cuts.negatives), risks.known[cuts.segments]
+        benefit = net_benefit(cuts.tp, cuts.fp, rows, risks.at(cuts)[0])
+        numbers["net_benefit"] = np.where(cuts.spread(known), benefit, np.nan)
     codes = pa.array(rules, mask=no_rule)
     columns = {"rule": pa.DictionaryArray.from_arrays(codes, COMPARISONS, safe=False)}
     columns |= {name: blanked(values, undefined) for name, values in numbers.items()}

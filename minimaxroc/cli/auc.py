@@ -26,6 +26,9 @@ COMMAND = Command(
         "and scaled so that chance is 0.5.",
         "interpolated_pr_auc, roc50, bedroc_20, enrichment_factor_1pct": "With --metric, named for "
         "their parameter. --bootstrap adds _low and _high to every area.",
+        "brier, observed_expected, calibration_intercept, calibration_slope": "With --risk, or a "
+        "model that has one: the mean squared error of the risk; the positives over those "
+        "predicted; and two numbers that are 0 and 1 when the risks are right.",
         "note": "Why a number is NA, or less than it seems.",
     },
 )

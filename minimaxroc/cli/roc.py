@@ -18,5 +18,7 @@ COMMAND = Command(
         "tp, fp, fn, tn": "The counts, or with --weight the summed weights.",
         "tpr, fpr": "Sensitivity (recall), and 1 - specificity.",
         "precision": "tp / (tp + fp); NA for the cut that calls nothing.",
+        "net_benefit": "With --risk, or a model that has one: tp / n - fp / n * t / (1 - t), where "
+        "t is the risk at the cut.",
     },
 )

@@ -36,8 +36,12 @@ def calibrate(
         return walked(ratios, needed)
 
     steps = cautious(np.vstack(resampler.ratios(windows.starts, windows.ends, walk)))
+    reached = steps > 0
+    for level, centres in (0, windows.centres), (-1, windows.centres[::-1]):
+        if reached[level]:
+            steps[level] = _beyond_doubt(resampler.sample, centres[: steps[level]], needed[level])
     keys = np.where(steps > 0, windows.centres[np.where(PATHOGENIC, steps - 1, -steps)], np.nan)
-    unconfirmed = (steps > 0) & ~_borne_out(resampler, keys, needed)
+    unconfirmed = reached & ~_borne_out(resampler, keys, needed)
     return Calibration(np.where(unconfirmed, np.nan, keys), unconfirmed)
 
 
@@ -70,19 +74,34 @@ def _between(sample: Sample, starts: Array, ends: Array) -> tuple[Array, Array]:
     return amounts, np.minimum(ratio(amounts, np.array([curve.positives, curve.negatives])), 1)
 
 
-def _borne_out(resampler: Resampler, keys: Array, needed: Array) -> Array:
-    sample, tails = resampler.sample, _tails(resampler.sample, keys)
-    hits, shares = _between(sample, *tails)
+def _surely(sample: Sample, starts: Array, ends: Array, needed: Array | float) -> Array:
+    """Whether one class's exact lower bound, over the other's upper, reaches the ratio."""
+    hits, shares = _between(sample, starts, ends)
     sizes = np.array([sample.curve.positives, sample.curve.negatives])
     if not sample.is_counted:
         # Resamples alone would take a tail that lacks one class for certainty.
         sizes = np.array(sample.sizes)[:, None]
         hits = shares * sizes
     low, high = clopper_pearson(hits, sizes - hits, 1 - 2 * ALPHA)
-    strength = np.maximum(needed, 1 / needed)
-    held = np.where(PATHOGENIC, low[0] / high[1], low[1] / high[0]) >= strength
+    held = np.where(needed > 1, low[0] >= needed * high[1], high[0] <= needed * low[1])
+    return np.asarray(held)
+
+
+def _beyond_doubt(sample: Sample, centres: Array, needed: float) -> int:
+    """The steps to the nearest of the walked `centres` whose rows inward bear the ratio out.
+
+    At a ratio like 1,124 a window often lacks one class by chance, and so does each resample.
+    """
+    cuts = scored_keys(sample).searchsorted(centres, "right" if needed > 1 else "left")
+    held = _surely(sample, np.minimum(cuts, cuts[-1]), np.maximum(cuts, cuts[-1]), needed)
+    return int(np.flatnonzero(held).max(initial=-1)) + 1
+
+
+def _borne_out(resampler: Resampler, keys: Array, needed: Array) -> Array:
+    sample, tails = resampler.sample, _tails(resampler.sample, keys)
+    held = _surely(sample, *tails, needed)
     if sample.is_counted or not held.any():
-        return np.asarray(held)
+        return held
     ratios = np.vstack(resampler.ratios(*tails, lambda ratios: ratios))
     reached = np.where(PATHOGENIC, ratios >= needed, ratios <= needed)
     return np.asarray(held & (cautious(reached * 1) > 0))

@@ -63,9 +63,9 @@ def fixed_rule(name: str, keys: Array, *, strict: Array, value: Callable[[Cuts],
     def passes(cuts: Cuts) -> Array:
         limit = cuts.spread(keys[cuts.segments])
         is_equal = (cuts.key == limit) & ~cuts.spread(strict[cuts.segments])
-        return np.asarray((cuts.key < limit) | is_equal | (cuts.called == 0))
+        return np.asarray((cuts.key < limit) | is_equal | ((cuts.called == 0) & ~np.isnan(limit)))
 
-    return Rule(name, (Loosest(passes, fails_for_good=True),), value)
+    return Rule(name, (Loosest(passes, fails_for_good=True),), value, unmet="no cut is saved")
 
 
 def fdr_rule(most: Fraction) -> Rule:

@@ -14,6 +14,7 @@ from minimaxroc.options.threshold import (
     confidence_option,
     min_class_option,
 )
+from minimaxroc.options.validation import risk_option, several_using_option
 from minimaxroc.settings import MAX_TOTAL
 
 if TYPE_CHECKING:
@@ -87,6 +88,8 @@ class AreaOptions(Options):
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class AucOptions(AreaOptions, StreamOptions):
     each_class: bool = each_class_option()
+    using: tuple[str, ...] = several_using_option()  # type: ignore[assignment]
+    risk: bool = risk_option()
     ci: str | None = option(
         None, "The AUC's interval: by default envelope, or any --bootstrap's. delong agrees with "
         "pROC.", UNCERTAINTY, choices=("envelope", "delong"))
@@ -110,6 +113,9 @@ class AucOptions(AreaOptions, StreamOptions):
 # fmt: off
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class CompareOptions(AreaOptions, InputOptions):
+    shows_kept = True
+
+    using: tuple[str, ...] = several_using_option()  # type: ignore[assignment]
     reference: str | None = option(
         None, "Compare each score with this one (with --between, each group with this one).",
         PAIRS, "COL")
@@ -124,7 +130,7 @@ class CompareOptions(AreaOptions, InputOptions):
     def implied(self) -> dict[str, Any]:
         if self.between:
             return {"by": (*self.by, self.between)}
-        if self.reference and self.score:
+        if self.reference and self.score and not self.using:
             return {"score": tuple(dict.fromkeys((*self.score, self.reference)))}
         return {}
 
@@ -137,5 +143,4 @@ class CompareOptions(AreaOptions, InputOptions):
             raise UsageError("compare tests one --metric at a time.")
         if [metric.column for metric in self.metric] != ["auc"]:
             self.only_with(self.bootstrap, "--bootstrap N", "partial_fpr", "partial_tpr", "metric")
-        self.only_with(self.between, "--between, as it gives one score", "using")
         self.excludes("between", "total_positives", "total_negatives")

@@ -5,13 +5,17 @@ from dataclasses import dataclass
 from minimaxroc.options.declare import option
 from minimaxroc.options.inputs import RUN
 from minimaxroc.options.threshold import UNCERTAINTY, ThresholdOptions
+from minimaxroc.options.validation import risk_option, several_using_option
 
 
 # fmt: off
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ReportOptions(ThresholdOptions):
     writes_table = False
+    shows_kept = True
 
+    using: tuple[str, ...] = several_using_option()  # type: ignore[assignment]
+    risk: bool = risk_option()
     intervals: bool = option(False, "Always on: a report has every interval.", UNCERTAINTY)
     format: str | None = option(
         None, "By default from the suffix of -o, and else text.", RUN,

@@ -6,6 +6,7 @@ from minimaxroc.options import parsers
 from minimaxroc.options.declare import option
 from minimaxroc.options.inputs import StreamOptions, each_class_option
 from minimaxroc.options.threshold import plot_option
+from minimaxroc.options.validation import risk_option, several_using_option
 
 POINTS = "Which points"
 
@@ -14,6 +15,8 @@ POINTS = "Which points"
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class RocOptions(StreamOptions):
     each_class: bool = each_class_option()
+    using: tuple[str, ...] = several_using_option()  # type: ignore[assignment]
+    risk: bool = risk_option()
     corners: bool = option(False, "Drop the points that lie on a straight stretch.", POINTS)
     hull: bool = option(False, "Keep only the convex hull.", POINTS)
     points: int | None = option(

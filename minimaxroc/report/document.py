@@ -51,6 +51,7 @@ def _curve(curve: Curve) -> dict[str, Any]:
         "cuts": curve.stops._asdict(),
         "marks": [mark._asdict() for mark in (*curve.chosen, *curve.rivals)],
         "histogram": curve.histogram._asdict(),
+        **({"risk": curve.risk._asdict()} if curve.risk else {}),
     }
 
 

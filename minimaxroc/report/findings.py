@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 from msgspec.structs import asdict
 
+from minimaxroc.engine.risk import RiskCurves
 from minimaxroc.engine.rules import COMPARISONS
 from minimaxroc.options.threshold import ThresholdOptions
 from minimaxroc.results import Array, Classes
@@ -73,6 +74,9 @@ class Curve:
     chosen: list[Mark]
     rivals: list[Mark]
     histogram: Histogram
+    risk: RiskCurves | None = None
+    # Whether its rows are independent, and weigh alike.
+    is_counted: bool = True
 
     @property
     def prevalence(self) -> float:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from minimaxroc.report import charts, evidence, numerals, sharing, wording
+from minimaxroc.report import charts, evidence, numerals, risk, sharing, wording
 from minimaxroc.report.axes import Axis, Line, Polygon
 from minimaxroc.report.findings import Curve, Findings, rule_at
 from minimaxroc.report.methods import methods
@@ -42,6 +42,7 @@ def _rendered(template: str, **values: Any) -> bytes:
     environment.filters |= {"points": _points, "margin": _margin, "measures": wording.measures}
     environment.globals |= {
         "charts": charts,
+        "risk": risk,
         "sharing": sharing,
         "wording": wording,
         "SIDE": SIDE,

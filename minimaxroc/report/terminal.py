@@ -10,7 +10,7 @@ from rich.text import Text
 
 from minimaxroc.feedback import printable
 from minimaxroc.options.threshold import RATES
-from minimaxroc.report import evidence, sharing, wording
+from minimaxroc.report import evidence, risk, sharing, wording
 from minimaxroc.report.findings import Curve, Entry, Findings, Row, Sharing
 from minimaxroc.report.numerals import (
     amount,
@@ -65,6 +65,8 @@ def _parts(findings: Findings, width: int) -> Iterator[RenderableType]:
         yield Text(sharing.verdict(findings.sharing))
         yield _groups(findings.sharing)
     yield from _side_by_side(sketch(curve), _card(best, curve, findings), width)
+    if curve.risk:
+        yield Text(risk.summary(best.area))
     if len(best.points) > 1:
         yield _rules(best.points)
     if extras := _extras(best.points, findings):

@@ -119,6 +119,12 @@ def test_perfect_separation_is_not_certainty():
     assert result.note[0] == "too few rows to bear out a ratio of 1,124"
 
 
+def test_very_strong_begins_only_after_enough_rows_with_none_of_the_other_class():
+    result = found(pd.DataFrame({"score": range(40_000), "label": [0] * 20_000 + [1] * 20_000}))
+    assert result.threshold[0] - result.threshold[1] == pytest.approx(3 * 1124, rel=0.05)
+    assert result.threshold[8] - result.threshold[9] == pytest.approx(3 * 1124, rel=0.05)
+
+
 @pytest.mark.parametrize(("prior", "strongest"), [(0.0441, 1124), (0.1, 350), (0.5, 9 ** (4 / 3))])
 def test_the_levels_follow_the_prior(prior, strongest):
     assert needed_ratio(-4, prior) == pytest.approx(1 / math.sqrt(strongest))

@@ -1,5 +1,6 @@
 """`compare`: the difference between two areas, on the same rows or between groups."""
 
+from dataclasses import replace
 from itertools import combinations
 from math import comb
 from typing import Any
@@ -30,6 +31,7 @@ from minimaxroc.results import Array, Result, result_table, unused_name
 from minimaxroc.tables import missing_among, spelling
 
 PLAIN_AUC = Metric("auc", AUC)
+NO_TEST = "no test is valid on a model's own rows"
 
 
 def compare(job: Job, options: CompareOptions) -> Result:
@@ -46,6 +48,12 @@ def compare(job: Job, options: CompareOptions) -> Result:
 def comparison_table(
     found: Comparisons, options: CompareOptions, metric: Metric = PLAIN_AUC
 ) -> pa.Table:
+    if found.is_training and not options.between:
+        # A fit to these rows leads by its making, most of all over a model nested within it.
+        nothing = np.full(len(found.first), np.nan)
+        found = replace(
+            found, variance=nothing, why_untested=np.full(len(nothing), NO_TEST, object)
+        )
     unseen = 0 if options.ci == "delong" else found.unseen
     tested = judge_difference(
         found.first - found.second, found.variance, found.freedom, unseen, options.confidence

@@ -26,7 +26,7 @@ from minimaxroc.engine.differences import (
 from minimaxroc.engine.paired import PairedRows
 from minimaxroc.engine.resampling import RandomKey
 from minimaxroc.engine.subjects import UNLISTED
-from minimaxroc.errors import DataError
+from minimaxroc.errors import DataError, UsageError
 from minimaxroc.feedback import notify, progress
 from minimaxroc.options.auc import MAX_PAIRS, CompareOptions
 from minimaxroc.parallel import Workers
@@ -93,6 +93,7 @@ class Pairing:
     group_order: Array
     ranked_last: tuple[bool, bool]
     workers: Workers
+    is_training: bool = False
 
     def compare(self, options: CompareOptions, area: Area = AUC) -> Comparisons:
         first, second = self._pairs(options.reference)
@@ -132,6 +133,7 @@ class Pairing:
             closing=closing,
             handful=fewest < HANDFUL,
             why_untested=np.where(by_subject == 1, FEW_SUBJECTS_NOTE, TOO_FEW),
+            is_training=self.is_training,
         )  # fmt: skip
 
     def _pairs(self, reference: str | None) -> tuple[Array, Array]:
@@ -213,7 +215,10 @@ def check_pairs(count: int) -> None:
 
 
 def load_pairing(job: Job, options: CompareOptions) -> Pairing:
-    rows, summary = load_rows(resolve(job, options, ColumnRequest(subjects=True)).stream())
+    source = resolve(job, options, ColumnRequest(subjects=True))
+    if source.using and len(source.using.owners) == 1:
+        raise UsageError("One saved file gives one score. Add another --using, or --between.")
+    rows, summary = load_rows(source.stream())
     summary.refuse_empty_scores(~np.asarray(np.isnan(rows.scores).all(axis=0)))
     if options.direction == "auto":
         summary = replace(summary, lower=auto_direction(_scored(rows, summary, job.workers)))
@@ -241,6 +246,7 @@ def pairing_of(rows: Rows, summary: ReadSummary, workers: Workers) -> Pairing:
         group_order=summary.groups.segment_order(),
         ranked_last=summary.ranks_last,
         workers=workers,
+        is_training=summary.row_hash is not None,
     )
 
 

@@ -108,7 +108,7 @@ def found_bands(calibrator: Calibrator) -> Bands:
 def saved_bands(study: Study, prior: float) -> Bands:
     using, bands = study.source.using, Bands.none(study)
     assert using is not None
-    parts, lower = using.cuts_by_group(study.groups, study.segments.groups), study.curves.lower
+    parts, lower = using.cuts_by_segment(study.groups, study.segments.groups), study.curves.lower
     for segment in study.shown.tolist():
         keys, part = np.full(len(POINTS), np.nan), parts[segment]
         for band in part.bands:

@@ -59,10 +59,15 @@ class Input:
 
 def resolve(job: Job, options: TableOptions, request: ColumnRequest = SCORES) -> Input:
     values, using = vars(options) | options.implied(), None
-    if values.get("using") is not None:
+    if isinstance(values.get("using"), str):
         from minimaxroc.analyses.inputs.using import SavedFile
 
         using = SavedFile.open(values["using"], options.kernel)
+    elif values.get("using"):
+        from minimaxroc.analyses.inputs.several import open_saved
+
+        using = open_saved(values, with_kept=getattr(options, "shows_kept", False))
+    if using:
         values, request = values | using.settings(values, request), using.request(values, request)
     values["transforms"] = _filled(Transforms, values)
     format, truth, scores, rows = (

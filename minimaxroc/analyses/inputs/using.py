@@ -8,6 +8,7 @@ import numpy as np
 
 from minimaxroc.errors import DataError, UsageError
 from minimaxroc.feedback import listed, notify
+from minimaxroc.results import Array
 from minimaxroc.saved import MODEL_SCORE, Saved, SavedEvidence, SavedModel, load
 from minimaxroc.tables import (
     ColumnRequest,
@@ -45,6 +46,11 @@ class SavedFile:
         return [] if isinstance(self.saved, SavedModel) else self.saved.by
 
     @property
+    def owners(self) -> Sequence[Saved | None]:
+        """The saved file behind each score."""
+        return [self.saved]
+
+    @property
     def has_bands(self) -> bool:
         return isinstance(self.saved, SavedEvidence)
 
@@ -60,8 +66,8 @@ class SavedFile:
         known = {tuple(cut.group): cut for cut in own}
         return [known.get(g) or loosely.get(tuple(map(spelling, g)), self.saved) for g in groups]
 
-    def cuts_by_group(self, groups: Mapping[str, list[str]], count: int) -> list[Any]:
-        """The same for a study's groups, whose columns include those of the file."""
+    def cuts_by_segment(self, groups: Mapping[str, list[str]], count: int) -> list[Any]:
+        """The same for a study of `count` groups, whose columns include those of the file."""
         columns = Columns("the groups", list(groups))
         parts = [groups[columns.names[columns.require(name)]] for name in self.group_columns]
         return self.cuts_of(list(zip(*parts)) if parts else [()] * count)
@@ -83,7 +89,7 @@ class SavedFile:
             found["negative"] = () if classes.rest_negative else classes.negative
         if isinstance(saved, SavedModel):
             if given["score"]:
-                raise UsageError("A saved model names its own features; drop -s.")
+                raise UsageError("A saved model names its own features; drop -s, or use auc.")
             return found | {"direction": None if request.shard else "higher"}
         if request.follows_groups:
             asked = Columns("", list(given.get("by", ())))
@@ -103,10 +109,10 @@ class SavedFile:
         if given["score"]:
             return request
         saved, request = self.saved, replace(request, default_scores="none")
+        request = replace(request, numbers=numeric_columns(saved))
         if not isinstance(saved, SavedModel):
-            return replace(request, numbers=[saved.score], tallied=[saved.score])
-        numbers = list(dict.fromkeys(term.feature for term in saved.terms if term.level is None))
-        return replace(request, numbers=numbers, categories=[*saved.levels], tallied=[MODEL_SCORE])
+            return replace(request, tallied=[saved.score])
+        return replace(request, categories=[*saved.levels], tallied=[MODEL_SCORE])
 
     def check_tallied(self, summary: ReadSummary, spec: ReadSpec) -> None:
         if summary.transforms != spec.scores.transforms:
@@ -118,40 +124,58 @@ class SavedFile:
         """From a model's features to their one score."""
         if not isinstance(model := self.saved, SavedModel):
             return stream
-        from minimaxroc.gas.scoring import Scorer
-
-        scorer, asked = Scorer(model, self.kernel), stream.spec.scores
+        scorer = ModelScore(model, self.kernel, stream)
 
         def score(rows: Rows) -> Rows:
-            features = {name: stream.numbers(name, rows) for name in stream.spec.request.numbers}
-            features |= {n: stream.level_codes(n, own, rows) for n, own in model.levels.items()}
-            scores, gaps = (
-                scorer.score(features, rows.positive),
-                np.isnan(np.array(list(features.values()))),
+            scores, featureless = scorer.score(rows)
+            return replace(
+                rows, scores=scores[:, None], keys=rows.keys | {FEATURELESS: featureless}
             )
-            if asked.missing == "error" and gaps.any():
-                name = list(features)[gaps.any(axis=1).argmax()]
-                raise DataError(f'"{name}" has missing or new values, and --missing is error.')
-            if asked.common_rows:
-                scores[gaps.any(axis=0)] = np.nan
-            keys = rows.keys | {FEATURELESS: np.asarray(gaps.all(axis=0))}
-            return replace(rows, scores=scores[:, None], keys=keys)
 
         def finish() -> ReadSummary:
             summary, one = stream.finish(), np.ones(1, bool)
-            for name, levels in model.levels.items():
-                known = set(map(str.casefold, levels))
-                if new := [level for level in stream.levels(name) if level.casefold() not in known]:
-                    notify(f'warning: "{name}" has new values, taken as missing: {listed(new)}.')
-            scorer.report()
-            if scorer.row_hash == model.row_hash and stream.spec.request.truth:
-                notify(
-                    "warning: the model was fitted to these rows, so these are training figures."
-                )
-            summary = replace(summary, row_hash=scorer.row_hash)
-            summary = replace(
-                summary, scores=[MODEL_SCORE], precision=np.array([8]), model=self.fingerprint
-            )
+            summary = replace(summary, row_hash=scorer.finish("the model"), model=self.fingerprint)
+            summary = replace(summary, scores=[MODEL_SCORE], precision=np.array([8]))
             return replace(summary, kept=one, lower=~one, gap_patterns=np.zeros(1, np.int64))
 
         return replace(stream, width=1, batches=map(score, stream.batches), finish=finish)
+
+
+class ModelScore:
+    """One model's score of a stream's rows."""
+
+    def __init__(self, model: SavedModel, kernel: str | None, stream: RowStream) -> None:
+        from minimaxroc.gas.scoring import Scorer
+
+        self._model, self._scorer, self._stream = model, Scorer(model, kernel), stream
+
+    def score(self, rows: Rows) -> tuple[Array, Array]:
+        """Also marks the rows that have none of its features."""
+        stream, levels, asked = self._stream, self._model.levels, self._stream.spec.scores
+        features = {name: stream.numbers(name, rows) for name in numeric_columns(self._model)}
+        features |= {name: stream.level_codes(name, own, rows) for name, own in levels.items()}
+        scores = self._scorer.score(features, rows.positive)
+        gaps = np.isnan(np.array(list(features.values())))
+        if asked.missing == "error" and gaps.any():
+            name = list(features)[gaps.any(axis=1).argmax()]
+            raise DataError(f'"{name}" has missing or new values, and --missing is error.')
+        if asked.common_rows:
+            scores[gaps.any(axis=0)] = np.nan
+        return scores, np.asarray(gaps.all(axis=0))
+
+    def finish(self, name: str) -> int:
+        """Gives its warnings, and the fingerprint of the rows."""
+        for feature, levels in self._model.levels.items():
+            known, found = set(map(str.casefold, levels)), self._stream.levels(feature)
+            if new := [level for level in found if level.casefold() not in known]:
+                notify(f'warning: "{feature}" has new values, taken as missing: {listed(new)}.')
+        self._scorer.report()
+        if self._scorer.row_hash == self._model.row_hash and self._stream.spec.request.truth:
+            notify(f"warning: {name} was fitted to these rows, so these are training figures.")
+        return self._scorer.row_hash
+
+
+def numeric_columns(saved: Saved) -> list[str]:
+    if not isinstance(saved, SavedModel):
+        return [saved.score]
+    return list(dict.fromkeys(term.feature for term in saved.terms if term.level is None))

@@ -5,6 +5,7 @@ import os
 import numpy as np
 
 from minimaxroc.analyses.auc import auc_table
+from minimaxroc.analyses.inputs.risks import risks_of
 from minimaxroc.analyses.inputs.study import load_study
 from minimaxroc.analyses.job import Job
 from minimaxroc.analyses.report.command_line import command_line
@@ -59,7 +60,8 @@ def _format_of(path: str) -> str:
 
 def _findings(keeper: RowKeeper, found: Thresholds, options: ReportOptions) -> Findings:
     study, thresholds, sharing = found
-    areas = auc_table(study, AucOptions(confidence=options.confidence))
+    areas = auc_table(study, AucOptions(confidence=options.confidence, risk=options.risk))
+    risks, using = risks_of(study, options.risk), study.source.using
     auc = np.full(len(study.curves), np.nan)
     auc[study.shown] = areas["auc"].to_numpy()
     order = ranked(study, auc)
@@ -79,7 +81,7 @@ def _findings(keeper: RowKeeper, found: Thresholds, options: ReportOptions) -> F
         areas=areas,
         ranking=ranking,
         curves=[
-            drawn_curve(study, segment, auc[segment], entry.points)
+            drawn_curve(study, segment, auc[segment], entry.points, risks)
             for segment, entry in zip(drawn, ranking)
         ],
         comparisons=comparisons,
@@ -87,7 +89,7 @@ def _findings(keeper: RowKeeper, found: Thresholds, options: ReportOptions) -> F
         classes=study.summary.classes,
         left_out=study.left_out,
         options=options,
-        saved=study.saved,
+        saved=using.owners[study.segments.split(listed[0])[0]] if using else None,
         by_subject=study.subjects is not None,
         is_training=study.is_training,
         sharing=sharing(listed[0]) if sharing and has_cut else None,

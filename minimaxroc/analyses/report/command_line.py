@@ -24,7 +24,7 @@ _AS_GIVEN = (
     "weight", "subject", "independent",
     "best_per", "missing", "total_positives", "total_negatives", "kernel", "criterion",
     "at_least", "prevalence", "cost_ratio", "payoff", "mixed", "at", "fdr", "grey_zone",
-    "across", "guarantee", "min_class", "midpoint", "confidence", "bootstrap", "cv",
+    "across", "guarantee", "min_class", "midpoint", "confidence", "bootstrap", "cv", "risk",
 )  # fmt: skip
 
 
@@ -42,6 +42,13 @@ def command_line(study: Study, options: ReportOptions) -> str:
 
 def _scores(study: Study, options: ReportOptions) -> dict[str, Any]:
     transforms, lower = study.summary.transforms, study.summary.lower
+    if study.saved is not None and len(study.scores) > 1:
+        files = tuple(f"SAVED{number}" for number in range(1, len(options.using) + 1))
+        return {
+            "using": files if len(files) > 1 else "SAVED",
+            "score": options.score,
+            "lower": options.lower,
+        }
     if study.saved is not None:
         renamed = study.scores != [getattr(study.saved, "score", MODEL_SCORE)]
         multi = None if study.saved.transforms.multi else transforms.multi

@@ -10,6 +10,7 @@ from minimaxroc.analyses.report.histogram import histogram
 from minimaxroc.engine.arrays import ratio
 from minimaxroc.engine.criteria import CRITERIA, Best, Confusion
 from minimaxroc.engine.cuts import Cuts, join
+from minimaxroc.engine.risk import Risks, risk_curves
 from minimaxroc.engine.shape import on_grid, simplified
 from minimaxroc.errors import DataError
 from minimaxroc.report.findings import Curve, Mark, Row, Stops, rule_at
@@ -40,7 +41,9 @@ def points_of(study: Study, table: pa.Table, segment: int) -> list[Row]:
     return list(table.slice(segment * rules, rules).to_pylist())
 
 
-def drawn_curve(study: Study, segment: int, auc: float, points: Sequence[Row] = ()) -> Curve:
+def drawn_curve(
+    study: Study, segment: int, auc: float, points: Sequence[Row] = (), risks: Risks | None = None
+) -> Curve:
     curves = study.curves.select(np.array([segment]))
     sign, lower = float(curves.signs[0]), bool(curves.lower[0])
     points = [point for point in points if point["threshold"] is not None]
@@ -66,7 +69,7 @@ def drawn_curve(study: Study, segment: int, auc: float, points: Sequence[Row] = 
     outline = simplified(cuts, np.isin(np.arange(len(cuts)), places), MOST_IN_OUTLINE)
     return Curve(
         name=study.name(segment),
-        score=_as_transformed(study, study.scores[study.segments.split(segment)[0]]),
+        score=_as_transformed(study, study.segments.split(segment)[0]),
         lower=lower,
         positives=curves.positives.item(),
         negatives=curves.negatives.item(),
@@ -83,12 +86,16 @@ def drawn_curve(study: Study, segment: int, auc: float, points: Sequence[Row] = 
             for name, stop in zip(rivals, places[len(points) :])
         ],
         histogram=histogram(curves, stops),
+        risk=risk_curves(curves, risks.select(segment)) if risks and risks.known[segment] else None,
+        is_counted=not (curves.tally.weighted or study.summary.repeats == "within"),
     )
 
 
-def _as_transformed(study: Study, score: str) -> str:
+def _as_transformed(study: Study, index: int) -> str:
     """Thresholds are on this scale. A model's transforms are for its features, not its score."""
-    transforms = Transforms() if isinstance(study.saved, SavedModel) else study.summary.transforms
+    score, using = study.scores[index], study.source.using
+    is_model = using is not None and isinstance(using.owners[index], SavedModel)
+    transforms = Transforms() if is_model else study.summary.transforms
     score = f"|{score}|" if transforms.abs else score
     return f"log10({score})" if transforms.log10 else score
 

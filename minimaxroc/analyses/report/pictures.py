@@ -1,37 +1,59 @@
 """The pictures that --plot writes. The path's suffix chooses the format."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 
+from minimaxroc.analyses.inputs.risks import risks_of
 from minimaxroc.analyses.inputs.study import Study
 from minimaxroc.analyses.report.curves import drawn_curve, points_of, ranked, worth_drawing
 from minimaxroc.engine.areas import AUC
+from minimaxroc.engine.risk import Risks
 from minimaxroc.feedback import notify
+from minimaxroc.options.report import ReportOptions
 from minimaxroc.options.threshold import ThresholdOptions
-from minimaxroc.report import charts
+from minimaxroc.report import charts, risk
+from minimaxroc.report.axes import Chart
 from minimaxroc.report.figure import figure
-from minimaxroc.report.findings import Sharing
+from minimaxroc.report.findings import Curve, Sharing
+from minimaxroc.report.numerals import label
 from minimaxroc.report.sharing import chart as sharing_chart
 
 
 def threshold_picture(study: Study, table: pa.Table, options: ThresholdOptions) -> bytes:
     path = str(options.plot)
     auc = table["auc"].to_numpy()[:: len(table) // len(study.curves)]
+    risks = risks_of(study, options.risk) if isinstance(options, ReportOptions) else None
     curves = [
-        drawn_curve(study, segment, auc[segment], points_of(study, table, segment))
+        drawn_curve(study, segment, auc[segment], points_of(study, table, segment), risks)
         for segment in worth_drawing(study, ranked(study, auc))
     ]
     if len(study.curves) > 1:
-        return figure([charts.overlaid_roc(curves, len(study.curves))], path)
+        return figure([charts.overlaid_roc(curves, len(study.curves)), *_risk_panels(curves)], path)
     (curve,) = curves
+    if curve.risk:
+        return figure([charts.roc(curve), *_risk_panels(curves)], path)
     panels = [
         charts.roc(curve),
         charts.distributions(curve, study.summary.classes),
         charts.accuracy(curve, options.prevalence),
     ]
     return figure(panels, path)
+
+
+def _risk_panels(curves: list[Curve]) -> list[Chart]:
+    """Of the first curve that has a risk."""
+    risky = [(curve, curve.risk) for curve in curves if curve.risk]
+    if not risky:
+        return []
+    first, own = risky[0]
+    calibration, decision = risk.calibration(own, with_bars=first.is_counted), risk.decision(own)
+    if len(curves) == 1:
+        return [calibration, decision]
+    key = label(first.name, charts.LONGEST_NAME)
+    return [replace(calibration, key=key), replace(decision, key=key)]
 
 
 def sharing_picture(
@@ -47,11 +69,12 @@ def sharing_picture(
     return figure([sharing_chart(shared, side) for side in (0, 1)], path)
 
 
-def roc_picture(study: Study, path: str) -> bytes:
+def roc_picture(study: Study, path: str, risks: Risks | None) -> bytes:
     auc = AUC.total(list(study.curves.map(AUC.measure)))
     segments = worth_drawing(study, ranked(study, auc))
-    curves = [drawn_curve(study, segment, auc[segment]) for segment in segments]
-    return figure([charts.overlaid_roc(curves, len(auc)), charts.precision_recall(curves)], path)
+    curves = [drawn_curve(study, segment, auc[segment], (), risks) for segment in segments]
+    others = _risk_panels(curves) or [charts.precision_recall(curves)]
+    return figure([charts.overlaid_roc(curves, len(auc)), *others], path)
 
 
 def gas_picture(table: pa.Table, path: str) -> bytes:

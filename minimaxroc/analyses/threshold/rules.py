@@ -93,9 +93,9 @@ def fixed_cuts(study: Study, options: ThresholdOptions) -> list[Fixed]:
         ]
     if using.has_bands:
         raise UsageError(f"{using.path} has bands, and no one cut. Use evidence --using.")
-    cuts = using.cuts_by_group(study.groups, study.segments.groups)
-    thresholds = study.segments.from_groups([float(cut.threshold) for cut in cuts])
-    strict = study.segments.from_groups([cut.rule in ("<", ">") for cut in cuts])
+    cuts = using.cuts_by_segment(study.groups, study.segments.groups)
+    thresholds = np.array([float(cut.threshold) if cut else np.nan for cut in cuts])
+    strict = np.array([bool(cut) and cut.rule in ("<", ">") for cut in cuts])
     return [_fixed(study, "saved", thresholds, strict)]
 
 

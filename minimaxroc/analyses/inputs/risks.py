@@ -1,0 +1,44 @@
+"""Which of a study's scores are risks: by --risk, or by a saved model that has one."""
+
+import numpy as np
+
+from minimaxroc.analyses.inputs.study import Study
+from minimaxroc.engine.risk import Risks
+from minimaxroc.errors import DataError
+from minimaxroc.results import Transforms
+from minimaxroc.saved import SavedModel
+
+
+def risks_of(study: Study, asked: bool) -> Risks | None:
+    using, segments = study.source.using, study.segments
+    owners = using.owners if using else [None] * segments.scores
+    links = [own.risk if isinstance(own, SavedModel) else None for own in owners]
+    ranks_last = np.any(study.curves.last_positives + study.curves.last_negatives)
+    if not asked and (ranks_last or not any(links)):
+        return None
+    if ranks_last:
+        raise DataError("--risk needs a risk for each row that counts, and some rows rank last.")
+    for name, own, link in zip(study.scores, owners, links):
+        if asked and isinstance(own, SavedModel) and not link:
+            raise DataError(f'the model of "{name}" has no risk. Fit it again, with --cv.')
+    risks = Risks(
+        segments.from_scores(np.array([asked and not link for link in links])),
+        segments.from_scores(np.array([link.intercept if link else np.nan for link in links])),
+        segments.from_scores(np.array([link.slope if link else np.nan for link in links])),
+    )
+    _require_probabilities(study, risks)
+    return risks
+
+
+def _require_probabilities(study: Study, risks: Risks) -> None:
+    least, greatest = zip(*(side.extremes() for side in study.curves.tally.sides))
+    low, high = np.fmin(*least), np.fmax(*greatest)
+    is_changed = study.summary.transforms != Transforms(multi=study.summary.transforms.multi)
+    for segment in np.flatnonzero(risks.is_risk & (study.curves.lower | is_changed))[:1]:
+        name = study.name(segment)
+        raise DataError(f'a risk is taken as it is, high for positives, and "{name}" is not.')
+    for segment in np.flatnonzero(risks.is_risk & ((low < 0) | (high > 1)))[:1]:
+        raise DataError(
+            f'--risk needs probabilities from 0 to 1, and "{study.name(segment)}" runs from '
+            f"{low[segment]:g} to {high[segment]:g}."
+        )

@@ -1,0 +1,60 @@
+"""Is the risk right, and is it useful? In words and in two charts."""
+
+import numpy as np
+
+from minimaxroc.engine.inference import clopper_pearson
+from minimaxroc.engine.risk import THRESHOLDS, RiskCurves
+from minimaxroc.report import axes
+from minimaxroc.report.axes import DASHED, DOTTED, Axis, Chart, Dot, Line
+from minimaxroc.report.findings import Row
+from minimaxroc.report.numerals import decimal
+
+_ENDS = np.array([0.0, 1.0])
+
+
+def summary(area: Row) -> str:
+    return (
+        f"As a risk, its Brier score is {decimal(area['brier'])} (lower is better). There were "
+        f"{_plain(area['observed_expected'])} times as many positive cases as it predicted. The "
+        f"calibration intercept is {_plain(area['calibration_intercept'])} (ideally 0), and the "
+        f"slope is {_plain(area['calibration_slope'])} (ideally 1; under 1, the risks are too "
+        "extreme)."
+    )
+
+
+def _plain(value: float | None) -> str:
+    return "NA" if value is None else f"{round(value, 2) + 0.0:.2f}"
+
+
+def calibration(curves: RiskCurves, *, with_bars: bool) -> Chart:
+    """The bars are for independent rows that weigh alike."""
+    x, y = Axis("Predicted risk", as_percent=True), Axis("Observed share", as_percent=True)
+    observed = curves.positives / curves.rows
+    lines = [Line(curves.predicted, observed, axes.BLUE, "each tenth of the rows", width=1.2)]
+    if with_bars:
+        ends = np.transpose(clopper_pearson(curves.positives, curves.rows - curves.positives, 0.95))
+        lines += [
+            Line(np.full(2, at), bar, axes.SKY, "" if index else "95% interval", width=1.2)
+            for index, (at, bar) in enumerate(zip(curves.predicted, ends))
+        ]
+    lines.append(Line(_ENDS, _ENDS, axes.GREY, "perfect", DOTTED, 1))
+    dots = [Dot(a, b, axes.BLUE) for a, b in zip(curves.predicted, observed)]
+    return Chart("Calibration", x, y, lines, dots=dots)
+
+
+def decision(curves: RiskCurves) -> Chart:
+    best = curves.positives.sum() / curves.rows.sum()
+    x, y = Axis("Risk at which to act", as_percent=True), Axis("Net benefit", -best / 4, best)
+
+    def line(values: np.ndarray, colour: str, label: str, dashes: axes.Dashes = ()) -> Line:
+        # A line that has left the chart is not drawn along its edge.
+        below = values < y.low
+        hidden = below & np.append(False, below[:-1]) & np.append(below[1:], True)
+        return Line(THRESHOLDS[~hidden], y.place(values[~hidden]), colour, label, dashes)
+
+    lines = [
+        line(curves.net_benefit, axes.BLUE, "act on the risk"),
+        line(curves.treat_all, axes.ORANGE, "act on everyone", DASHED),
+        Line(_ENDS, y.place([0, 0]), axes.GREY, "act on no one", DOTTED, 1),
+    ]
+    return Chart("Decision curve", x, y, lines)

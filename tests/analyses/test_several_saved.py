@@ -1,0 +1,55 @@
+import json
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import minimaxroc
+
+
+@pytest.fixture
+def cohort(cli):
+    """New rows, with each saved file's score as a column."""
+    table = pd.read_csv("wdbc.tsv", sep="\t")
+    table[::2].to_csv("old.tsv", sep="\t", index=False)
+    for name, features in ("a", "mean *"), ("b", "* error"):
+        cli(f"gas-select old.tsv -l diagnosis -s '{features}' -k 2 --cv 0 --save {name}.json")
+    table = table[1::2].assign(low=-table["worst area"])
+    table.loc[:20, "mean texture"] = None
+    minimaxroc.threshold(table, label="diagnosis", score="low", direction="lower", save="r.json")
+    table.to_csv("new.tsv", sep="\t", index=False)
+    return table.assign(
+        **{n: minimaxroc.apply(f"{n}.json", table).gas_score for n in "ab"}, r=table.low
+    )
+
+
+@pytest.mark.parametrize("command", ["auc", "compare", "roc"])
+def test_saved_files_beside_a_column_are_as_their_scores_would_be(cohort, command):
+    analyse = getattr(minimaxroc, command)
+    expected = analyse(cohort, label="diagnosis", score=["a", "b", "r", "mean texture"], lower="r")
+    found = analyse("new.tsv", using=["a.json", "b.json", "r.json"], score="mean texture")
+    shared = [name for name in expected if name != "note"]
+    pd.testing.assert_frame_equal(found[shared], expected[shared])
+
+
+def test_a_report_keeps_each_files_own_cut(cli, cohort):
+    line = "report new.tsv --using a.json --using r.json -s 'worst perimeter'"
+    cuts = json.loads(cli(f"{line} --format json").out)["thresholds"]
+    saved = [json.loads(Path(name).read_text())["threshold"] for name in ("a.json", "r.json")]
+    assert [cut["threshold"] for cut in cuts] == [*saved, None]
+    assert "no cut is saved" in cli(line).out.lower()
+    assert cli(f"{line} -o r.html --plot r.svg").status == 0
+
+
+def test_there_is_no_test_on_a_models_own_rows(cli, cohort):
+    row = cli("compare old.tsv --using a.json --using b.json").row
+    assert (row["p_value"], row["difference_low"]) == (None, None)
+    assert "no test is valid" in row["note"]
+    assert cli("compare new.tsv --using a.json --using b.json").row["p_value"] < 1
+
+
+def test_files_that_read_differently_are_refused(cli, cohort):
+    cli("threshold old.tsv -l diagnosis -s 'worst area' --log10 --save log.json")
+    cli("auc new.tsv --using a.json --using log.json").assert_fails(1, "different --log10")
+    cli("auc new.tsv --using a.json --using a.json").assert_fails(2, "twice")
+    cli("compare new.tsv --using a.json").assert_fails(2, "one score")
