@@ -149,7 +149,25 @@ def calls(random: np.random.Generator) -> None:
     write_vcf("truth.vcf", "chr17", [], truth)
 
 
+def counts(random: np.random.Generator) -> None:
+    """Reads of 120 microRNAs in two cohorts. Four differ in the cases, who are also older."""
+    samples = [f"P{number:03}" for number in range(1, 201)]
+    is_case = random.random(200) < 0.4
+    levels = random.normal(3, 1.2, (120, 1)) + random.normal(0, 0.5, (120, 200))
+    levels[[6, 20, 54, 98]] += np.outer([0.6, 0.55, -0.5, 0.4], is_case)
+    reads = random.poisson(np.exp(levels + random.normal(0, 0.7, 200)))
+    write("counts.tsv", [["mirna", *samples], *([f"miR-{n}", *r] for n, r in enumerate(reads, 1))])
+    sheet = zip(
+        samples,
+        np.where(np.arange(200) < 120, "discovery", "validation"),
+        np.where(is_case, "case", "control"),
+        random.normal(55 + 6 * is_case, 9).round().astype(int),
+        random.choice(["F", "M"], 200),
+    )
+    write("patients.csv", [["sample", "cohort", "status", "age", "sex"], *sheet], ",")
+
+
 if __name__ == "__main__":
-    simulations = [expression, variants, homology, screen, polygenic, annotated, calls]
+    simulations = [expression, variants, homology, screen, polygenic, annotated, calls, counts]
     for seed, simulate in enumerate(simulations):
         simulate(np.random.default_rng(seed))

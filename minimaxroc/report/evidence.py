@@ -80,7 +80,7 @@ def chart(graded: Graded) -> Chart:
     assert graded.local is not None
     scores, ratios, bounds = graded.local
     needed = [needed_ratio(points, graded.prior) for points in POINTS]
-    ticks = [(own, f"{own:.4g}" if own > 999 else f"{own:.3g}") for own in needed if own > 1]
+    ticks = [(own, f"{own:.0f}" if own > 10 else f"{own:.1f}") for own in needed if own > 1]
     ticks += [(1, "1"), *((1 / own, f"1/{text}") for own, text in ticks)]
     x = Axis(label(graded.score, 40), scores.min(), scores.max())
     y = Axis("Local likelihood ratio", needed[-1], needed[0], log=True, named=ticks)

@@ -6,12 +6,13 @@ import numpy as np
 
 from minimaxroc.analyses.evidence.bands import Bands, Calibrator
 from minimaxroc.engine.evidence import PATHOGENIC, cautious
-from minimaxroc.engine.local_ratio import ratios_between
+from minimaxroc.engine.local_ratio import WINDOW_ROWS, ratios_between
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import notify
 from minimaxroc.report.evidence import Graded, LocalRatio, chart
 
 MOST_PANELS = 3
+LONGEST_AXIS = 1e300
 # Every window of each replicate is held, and a line needs no more.
 MOST_REPLICATES = 2000
 
@@ -40,7 +41,7 @@ def _local_ratio(calibrator: Calibrator, segment: int) -> LocalRatio | None:
     if segment not in calibrator.candidates:
         return None
     resampler, windows = calibrator.prepared(segment)
-    if windows is None:
+    if windows is None or abs(windows.centres).max() > LONGEST_AXIS:
         return None
     sample, spans = resampler.sample, (windows.starts, windows.ends)
     resampler = replace(resampler, replicates=min(resampler.replicates, MOST_REPLICATES))
@@ -60,7 +61,10 @@ def picture(calibrator: Calibrator, bands: Bands, path: str) -> bytes:
     segments = [segment for segment in largest_first(bands) if segment in able][:MOST_PANELS]
     panels = [graded(calibrator, bands, segment, drawn=True) for segment in segments]
     if not (charts := [chart(panel) for panel in panels if panel.local]):
-        raise DataError(f"there is nothing to draw: {bands.table()['note'][0]}.")
+        raise DataError(
+            f"there is nothing to draw: a picture needs {WINDOW_ROWS} rows, of both classes, "
+            f"whose scores differ and are under {LONGEST_AXIS:g}."
+        )
     if len(charts) < len(bands.study.shown):
         notify(f"the picture has {len(charts)} of {len(bands.study.shown):,} results, the largest.")
     return figure(charts, path)
