@@ -136,6 +136,8 @@ class Table(ABC):
     dialect = Dialect()
     # In a matrix, the columns that were not taken as samples, and what to do if one is.
     doubtful_samples: Mapping[str, str] = MappingProxyType({})
+    # In a matrix, what the lines above it say: for each heading, each sample's value.
+    sample_details: Mapping[str, Mapping[str, str]] = MappingProxyType({})
     style: NumberStyle
     # Their lengths, which tell one genome build from another.
     contigs: Mapping[str, int] = MappingProxyType({})

@@ -20,6 +20,7 @@ from minimaxroc.tables.core.table import Table
 from minimaxroc.tables.formats.columnar import ArrowTable, ParquetTable, from_memory, readable
 from minimaxroc.tables.formats.derived import with_derived
 from minimaxroc.tables.formats.foreign import SIGNATURE_BYTES, refuse_foreign
+from minimaxroc.tables.formats.geo_series import DescribedTable, sample_details
 from minimaxroc.tables.spec import FormatSpec
 from minimaxroc.tables.text.separator import Hints
 from minimaxroc.tables.text.streams import BLOCK_BYTES, ByteStream, decompressed, transcoded
@@ -110,7 +111,10 @@ def _by_content(stream: ByteStream, spec: FormatSpec, hints: Hints, cleanup: Exi
         if spec.transpose:
             raise DataError(f"{stream.name} is a VCF, which cannot take --transpose.")
         return VcfTable(stream, spec, hints.asked)
-    return TextTable(stream, spec, hints, cleanup)
+    details = sample_details(stream) if spec.transpose else {}
+    matrix = TextTable(stream, spec, hints, cleanup)
+    matrix.sample_details = details
+    return matrix
 
 
 def _seekable(stream: ByteStream, cleanup: ExitStack, *, mapped: bool = False) -> pa.NativeFile:
@@ -144,8 +148,8 @@ def input_tables(
                 replace(hints, names=frozenset(), asked=frozenset(), header=True),
                 cleanup,
             )
-            yield (
-                table
-                if table.empty or table.is_tally
-                else TransposedTable(table, spec.feature_id, workers)
-            )
+            if table.empty or table.is_tally:
+                yield table
+                continue
+            turned, details = TransposedTable(table, spec.feature_id, workers), table.sample_details
+            yield DescribedTable(turned, turned.cells(0), details) if details else turned

@@ -43,7 +43,7 @@ def first_group(ids: pa.Array, pattern: str) -> pa.Array:
 
 def shared_key(table: Table, other: Table) -> Sequence[str]:
     """The variant, if both have one; else the part of a dialect's key that the other can match."""
-    is_matrix = isinstance(table, TransposedTable) or isinstance(other, TransposedTable)
+    is_matrix = isinstance(table.base, TransposedTable) or isinstance(other.base, TransposedTable)
     if not is_matrix and variant_columns(table) and variant_columns(other):
         return VARIANT_KEY
     key = table.dialect.key
@@ -52,7 +52,7 @@ def shared_key(table: Table, other: Table) -> Sequence[str]:
 
 def refuse_other_key(main: Table, sheet: Table) -> None:
     """By default the first columns are joined, which is wrong if one's name stands elsewhere."""
-    if shared_key(main, sheet) or sheet.dialect.key or isinstance(main, TransposedTable):
+    if shared_key(main, sheet) or sheet.dialect.key or isinstance(main.base, TransposedTable):
         return
     for table, other in (main, sheet), (sheet, main):
         name = table.columns[0]
@@ -72,7 +72,7 @@ def id_columns(table: Table, truth: TruthSpec, side: int, key: Sequence[str]) ->
         return IdColumns([columns.every(name)[0] for name in key] or [0], truth.id_pattern)
     names = [name if columns.every(name) else name.split("=", 1)[-side] for name in asked]
     if len(asked) == 1 and "=" not in asked[0] and columns.find(asked[0]) is None and truth.labels:
-        if isinstance(table, TransposedTable) or table.columns[0] in ("", "@1"):
+        if isinstance(table.base, TransposedTable) or table.columns[0] in ("", "@1"):
             return IdColumns([0], truth.id_pattern)
         pair = [asked[0], asked[0]]
         pair[side] = "COL"

@@ -238,7 +238,7 @@ def _open(source: Any, spec: ReadSpec, main: Table, hints: Hints, cleanup: ExitS
 
 
 def _open_cls(stream: ByteStream, main: Table, spec: FormatSpec) -> Table:
-    if not isinstance(main, TransposedTable):
+    if not isinstance(main := main.base, TransposedTable):
         raise DataError(
             f"{stream.name} is a CLS file, which labels a matrix's columns; add --transpose."
         )
