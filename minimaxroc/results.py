@@ -38,11 +38,21 @@ class Classes:
 
 @dataclass(frozen=True)
 class Transforms:
-    """What was done to each cell to make it a score."""
+    """What was done to each cell to make it a score.
+
+    Unless they are given, a read settles the `pseudocount` and the `normalized_columns`.
+    """
 
     abs: bool = False
     log10: bool = False
     multi: Literal["extreme", "mean", "first"] | None = None
+    normalize: Literal["log", "logcpm", "clr"] | None = None
+    pseudocount: float | None = None
+    normalized_columns: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not 0 <= (self.pseudocount or 0) <= 1e100:
+            raise ValueError("its pseudocount is out of range")
 
 
 def result_table(columns: Mapping[str, Any]) -> pa.Table:

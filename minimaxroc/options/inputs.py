@@ -32,6 +32,12 @@ def condition(value: Any) -> Condition:
     return Condition(column, operator, wanted)
 
 
+def pseudocount(value: Any) -> float:
+    if not 0 <= (number := parsers.score(value)) <= 1e100:
+        raise ValueError(f'"{value}" is not a number from 0 up')
+    return number
+
+
 def each_class_option() -> Any:
     text = "Each class against the rest. -s 'p_{class}' gives each class its own column."
     return option(False, text, COLUMNS)
@@ -162,6 +168,12 @@ class InputOptions(TableOptions):
         choices=("extreme", "mean", "first"))
     abs: bool = option(False, "Use each score's absolute value.", ROWS)
     log10: bool = option(False, "Use each score's log10; 1e-450 keeps its rank.", ROWS)
+    normalize: Literal["log", "logcpm", "clr"] | None = option(
+        None, "Within each sample: log2, log2 of counts per million, or the centred log-ratio.",
+        ROWS, choices=("log", "logcpm", "clr"))
+    pseudocount: float | None = option(
+        None, "What --normalize adds before the logarithm: by default 1, but for clr of "
+        "fractions half the least positive value.", ROWS, "X", parse=pseudocount)
     using: str | None = option(
         None, "Score the table with a saved rule or model, and keep its threshold.", ROWS,
         "SAVED", path="read")
@@ -178,6 +190,10 @@ class InputOptions(TableOptions):
         self.at_most_one("negative_ids", "rest_negative")
         self._check_truth()
         self.excludes("using", "all", "exclude", "direction", "lower", "abs", "log10")
+        self.excludes("normalize", "using", "abs", "log10")
+        self.only_with(self.normalize, "--normalize", "pseudocount")
+        if self.normalize and self.multi == "extreme":
+            raise UsageError("--normalize takes --multi mean or first, not extreme.")
         for total in ("total_positives", "total_negatives"):
             self.excludes(total, "by", "weight", "common_rows")
         if self.direction == "lower" and self.lower:

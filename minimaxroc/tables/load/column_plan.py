@@ -11,6 +11,7 @@ from minimaxroc.results import Array
 from minimaxroc.settings import Condition
 from minimaxroc.tables.core.columns import FILE, is_id_name
 from minimaxroc.tables.core.table import Table
+from minimaxroc.tables.load.normalized_columns import NormalizedColumns, plan_normalizing
 from minimaxroc.tables.load.score_columns import ScoreColumns, locate, select_scores
 from minimaxroc.tables.load.subjects import default_subject
 from minimaxroc.tables.spec import ReadSpec
@@ -40,11 +41,15 @@ class ColumnPlan:
     keys: Mapping[str, Sequence[int]]
     scores: ScoreColumns
     wanted: Sequence[int]
+    normalized: NormalizedColumns | None
 
     @cached_property
     def precision(self) -> Array:
         """The bytes that each score is stored in."""
-        return np.array(list(map(self.table.precision, self.scores.columns.tolist())), np.int8)
+        stored = np.array(list(map(self.table.precision, self.scores.columns.tolist())), np.int8)
+        if self.normalized:
+            stored[self.normalized.scores] = 8
+        return stored
 
     @property
     def subject_is_entry(self) -> bool:
@@ -94,6 +99,12 @@ def plan_columns(
         if label and label.column in scores.columns:
             name = table.columns[label.column]
             raise DataError(f'"{name}" cannot be both a score and the label.')
+    normalized = None
+    if spec.scores.transforms.normalize:
+        normalized = plan_normalizing(
+            table, spec, scores, used, first.normalized if first else None
+        )
+        used += normalized.columns.tolist()
     coded = {name: [columns.require(name)] for name in scores.coded}
     if first and SUBJECT in first.keys and not rows.subject:
         is_key = first.table.ids and first.keys[SUBJECT] == list(first.table.ids[0].columns)
@@ -115,7 +126,16 @@ def plan_columns(
     ]
     wanted = range(table.width) if spec.request.verbatim else used
     return ColumnPlan(
-        table, label, truth_sheet, side, conditions, amount, keys | coded, scores, wanted
+        table,
+        label,
+        truth_sheet,
+        side,
+        conditions,
+        amount,
+        keys | coded,
+        scores,
+        wanted,
+        normalized,
     )
 
 

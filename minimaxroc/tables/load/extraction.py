@@ -16,6 +16,7 @@ from minimaxroc.tables.core.keys import coded_key
 from minimaxroc.tables.core.numbers import ParseError
 from minimaxroc.tables.core.table import Chunk, Conversion
 from minimaxroc.tables.load.column_plan import SUBJECT, ColumnPlan
+from minimaxroc.tables.load.normalized_columns import RawValues, read_raw
 from minimaxroc.tables.spec import ReadSpec
 from minimaxroc.tables.truth.id_matching import joined_classes
 from minimaxroc.tables.truth.joined_table import JoinedChunk
@@ -28,6 +29,7 @@ class Extract:
     """The usable `rows` of a chunk. `occurring` has each = of --where that some row meets.
 
     `filtered_positives` are the rows of the positive class that --where left out.
+    With --normalize, `raw` waits to be normalised, and `raw_scores` are then the scores as read.
     """
 
     plan: ColumnPlan
@@ -44,6 +46,8 @@ class Extract:
     occurring: set[Condition]
     filtered_positives: Array
     verbatim: list[pa.Array] | None
+    raw: RawValues | None
+    raw_scores: Array | None = None
 
     def cell_error(self, row: int, score: int) -> DataError:
         """The error for a score that cannot be parsed, or is missing under --missing error."""
@@ -76,6 +80,11 @@ def extract_rows(plan: ColumnPlan, spec: ReadSpec, load: Callable[[], JoinedChun
     if len(plan.scores.columns):
         how = Conversion(spec.scores.transforms, plan.scores.lower)
         scores, errors = chunk.numbers(plan.scores.columns, rows, how)
+    raw = None
+    if plan.normalized:
+        raw = RawValues(np.empty((len(positive), 0)), np.inf, True)
+        if len(plan.normalized.columns):
+            raw = read_raw(chunk, plan.normalized.columns, rows, spec.scores.transforms)
     keys = {
         role: coded_key([chunk.cells(column, rows) for column in columns])
         for role, columns in plan.keys.items()
@@ -86,7 +95,7 @@ def extract_rows(plan: ColumnPlan, spec: ReadSpec, load: Callable[[], JoinedChun
     verbatim = chunk.verbatim(rows) if spec.request.verbatim and not is_source else None
     return Extract(
         plan, chunk, rows, scores, errors, bool(np.isnan(scores).any()), positive, counts, keys,
-        label_counts, left_out, occurring, filtered, verbatim,
+        label_counts, left_out, occurring, filtered, verbatim, raw,
     )  # fmt: skip
 
 

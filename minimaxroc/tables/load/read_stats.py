@@ -37,7 +37,8 @@ class ReadStats:
         self._row_numbers.append(RowNumbers(candidates, logged=self._logged))
 
     def add(self, extract: Extract) -> None:
-        self._row_numbers[-1].add(extract.scores, extract.chunk.length)
+        as_read = extract.scores if extract.raw_scores is None else extract.raw_scores
+        self._row_numbers[-1].add(as_read, extract.chunk.length)
         self.label_counts += extract.label_counts
         self.left_out += extract.left_out
         if extract.errors is not None or extract.has_gaps:
@@ -79,7 +80,7 @@ class ReadStats:
         numbers = self.rows - self.missing + self._malformed
         is_text = (self.words > TEXT_WORDS_A_NUMBER * numbers) | ((numbers == 0) & (not keep_empty))
         kept = ~(is_text & self._scores.optional)
-        for score in np.concatenate([table.found() for table in self._row_numbers]).tolist():
+        for score in [score for table in self._row_numbers for score in table.found().tolist()]:
             kept[score] = False
             if self._scores.is_guessed:
                 raise DataError(

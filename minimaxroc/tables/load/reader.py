@@ -15,7 +15,7 @@ import pyarrow as pa
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import listed, notify, progress
 from minimaxroc.parallel import Workers
-from minimaxroc.results import Classes
+from minimaxroc.results import Array, Classes
 from minimaxroc.tables.core.classes import MOST_UNNAMED_VALUES, NEGATIVE, POSITIVE
 from minimaxroc.tables.core.columns import FILE, plain
 from minimaxroc.tables.core.key_index import KeyIndex
@@ -26,6 +26,8 @@ from minimaxroc.tables.formats.opening import input_tables
 from minimaxroc.tables.load.column_plan import GROUP, SUBJECT, ColumnPlan, plan_columns
 from minimaxroc.tables.load.extraction import Extract, extract_rows
 from minimaxroc.tables.load.filtered_variants import FilteredVariants
+from minimaxroc.tables.load.library_sizes import LibrarySizes
+from minimaxroc.tables.load.normalizing import Normalizer
 from minimaxroc.tables.load.read_stats import ReadStats
 from minimaxroc.tables.load.row_stream import Rows, RowStream, own_units
 from minimaxroc.tables.load.subjects import Repeats, find_repeats
@@ -103,6 +105,10 @@ class Reader:
         self._precision = plan.precision
         self._stats = ReadStats(plan.scores, spec.scores)
         self._filtered = FilteredVariants(plan)
+        self._library_sizes = LibrarySizes(spec)
+        self._normalizer = plan.normalized and Normalizer(
+            spec.scores.transforms, plan.normalized.names
+        )
 
     def stream(self) -> RowStream:
         width, batches = len(self._plan.scores.names), self._batches()
@@ -127,18 +133,27 @@ class Reader:
                 yield plan_columns(table, spec, first.table.sheets, side, first)
 
     def _batches(self) -> Iterator[Rows]:
+        extracts, plan = self._extracts(), None
+        with closing(extracts):
+            for extract in self._normalizer.normalize(extracts) if self._normalizer else extracts:
+                if extract.plan is not plan:
+                    plan = extract.plan
+                    self._stats.begin_table()
+                yield self._accept(extract)
+
+    def _extracts(self) -> Generator[Extract, None, None]:
         with progress("Reading rows") as advance:
             for plan in self._plans():
                 chunks = plan.table.chunks(plan.wanted)
-                self._stats.begin_table()
                 self._precision = np.minimum(self._precision, plan.precision)
                 for extract in self._workers.map(partial(extract_rows, plan, self._spec), chunks):
                     advance(extract.chunk.length)
-                    yield self._accept(extract)
+                    yield extract
 
     def _accept(self, extract: Extract) -> Rows:
         self._stats.add(extract)
         self._filtered.add(extract)
+        self._library_sizes.add(extract)
         self._occurring |= extract.occurring
         label, counts = self._plan.label, self._stats.label_counts
         if label and len(counts) > MOST_UNNAMED_VALUES and not label.rule.is_complete:
@@ -183,6 +198,13 @@ class Reader:
             )
         return repeats
 
+    def _notify_unnormalized(self, kept: Array) -> None:
+        plan, spec = self._plan, self._spec
+        if plan.normalized and not spec.scores.transforms.normalized_columns:
+            others = np.setdiff1d(np.flatnonzero(kept), plan.normalized.scores)
+            if names := [plan.scores.names[score] for score in others]:
+                notify(f"used as they are, without --normalize: {listed(names)}.")
+
     def _end(self) -> ReadSummary:
         """Checks what only the whole input can show."""
         spec, stats, plan, groups = self._spec, self._stats, self._plan, self._groups
@@ -205,6 +227,8 @@ class Reader:
         kept = stats.true_scores(keep_empty=request.shard)
         if not kept.any() and not scores.coded:
             raise DataError(f"{plan.table.name} has no numeric column to use as a score.")
+        self._library_sizes.notify()
+        self._notify_unnormalized(kept)
         absent, unplaced = absent_ids(matched, groups, spec)
         return ReadSummary(
             spec=spec,
@@ -214,7 +238,7 @@ class Reader:
             precision=self._precision[kept],
             optional=list(compress(scores.names, kept & scores.optional)),
             gap_patterns=stats.gap_patterns()[kept],
-            transforms=spec.scores.transforms,
+            transforms=(self._normalizer or spec.scores).transforms,
             common_rows=spec.scores.common_rows,
             classes=classes,
             asked=label.rule.asked if label else Classes(),

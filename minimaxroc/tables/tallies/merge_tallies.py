@@ -59,6 +59,9 @@ def _making(header: Header) -> dict[str, object]:
         "classes": _named(header.asked if header.labelled is None else header.classes),
         "label column": plain(header.asked.label or ""),
         "--by": list(map(plain, header.groups)),
+        "--normalize": header.transforms.normalize,
+        "--pseudocount": header.transforms.pseudocount,
+        "the columns of --normalize": header.transforms.normalized_columns,
         "--abs, --log10 or --multi": header.transforms,
         "the direction of --multi extreme": sorted(header.lower),
         "--common-rows": header.common_rows,
@@ -87,6 +90,8 @@ def _check_spec(name: str, header: Header, spec: ReadSpec) -> None:
         "abs": header.transforms.abs,
         "log10": header.transforms.log10,
         "multi": header.transforms.multi == scores.transforms.multi,
+        "normalize": header.transforms.normalize == scores.transforms.normalize,
+        "pseudocount": header.transforms.pseudocount == scores.transforms.pseudocount,
         "common_rows": header.common_rows,
         "rest_negative": header.classes.rest_negative,
     }
@@ -94,6 +99,7 @@ def _check_spec(name: str, header: Header, spec: ReadSpec) -> None:
         asked = set(map(spelling, given[side]))
         made = (getattr(classes, side) for classes in (header.asked, header.classes))
         recorded[side] = any(asked == set(map(spelling, values)) for values in made)
+    given["pseudocount"] = scores.transforms.pseudocount is not None
     for option, is_recorded in recorded.items():
         if given[option] and not is_recorded:
             raise DataError(f"{name} was not tallied with this {flag(option)}. Give it to tally.")

@@ -25,6 +25,7 @@ from minimaxroc.tables.truth.id_matching import MatchedIds
 
 VERSION = 2
 _NEW_IN_2 = ("has_misses", "repeats", "row_hash", "precision")
+_NEW_TRANSFORMS_IN_2 = ("normalize", "pseudocount", "normalized_columns")
 COUNT_COLUMNS = ("value", "positives", "negatives")
 
 Count = Annotated[int, Meta(ge=0, le=10**18)]
@@ -76,7 +77,10 @@ def read_header(table: Table) -> Header:
         version = msgspec.json.decode(text, type=_Versioned).version
         refuse_newer(table.name, version, VERSION)
         header = msgspec.json.decode(text, type=Header)
-        check_fields(msgspec.json.decode(text), header, _NEW_IN_2 if version == 1 else ())
+        fields = msgspec.json.decode(text)
+        if version == 1 and "transforms" in fields:
+            fields["transforms"] |= dict.fromkeys(_NEW_TRANSFORMS_IN_2)
+        check_fields(fields, header, _NEW_IN_2 if version == 1 else ())
     except (msgspec.MsgspecError, UnicodeError, RecursionError) as problem:
         raise DataError(f"{table.name} is a damaged tally: {problem}.") from None
     width = 1 + len(header.groups) + len(COUNT_COLUMNS)
