@@ -23,7 +23,7 @@ from minimaxroc.options.output import OutputOptions
 from minimaxroc.options.roc import RocOptions
 from minimaxroc.options.threshold import ThresholdOptions
 from minimaxroc.results import unused_name
-from minimaxroc.tables import with_plain_text
+from minimaxroc.tables import SparseScores, with_plain_text
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -127,12 +127,20 @@ def _call(
     return pa.concat_tables(map(with_plain_text, parts), promote_options="permissive").to_pandas()
 
 
-def _table_of_arrays(keywords: dict[str, Any]) -> dict[str, Any]:
+def _table_of_arrays(keywords: dict[str, Any]) -> dict[str, Any] | SparseScores:
     """Moves the keywords' arrays into a table, and leaves their names in their place."""
     scores = keywords.get("score")
     if scores is None or isinstance(scores, str):
         raise UsageError("Give a path or a table, or score=array and label=array.")
-    if isinstance(scores, Mapping) or hasattr(scores, "columns"):
+    table: dict[str, Any]
+    if is_sparse := hasattr(scores, "tocsr"):
+        if keywords.get("transpose"):
+            raise UsageError(
+                "For a sparse matrix with a row for each feature, give score=matrix.T."
+            )
+        scores = scores.reshape(-1, 1) if scores.ndim == 1 else scores
+        table = dict.fromkeys(f"score_{n + 1}" for n in range(scores.shape[1]))
+    elif isinstance(scores, Mapping) or hasattr(scores, "columns"):
         table = {str(name): scores[name] for name in getattr(scores, "columns", scores)}
     elif np.ndim(scores) == 2:
         table = {f"score_{n}": column for n, column in enumerate(np.asarray(scores).T, 1)}
@@ -146,6 +154,9 @@ def _table_of_arrays(keywords: dict[str, Any]) -> dict[str, Any]:
     indexes = [values.index for values in table.values() if hasattr(values, "iloc")]
     if not all(index.equals(indexes[0]) for index in indexes):
         raise DataError("the Series have different indexes. Align them, or pass .to_numpy().")
+    if is_sparse:
+        others = {name: values for name, values in table.items() if values is not None}
+        return SparseScores(scores, keywords["score"], others)
     return table
 
 

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+# In a score's name, stands for each class.
+CLASS_MARK = "{class}"
 MAX_TOTAL = 10**15
 METRIC_SYNONYMS = {"recall": "sensitivity", "precision": "ppv"}
 FORMATS = ("tsv", "csv", "json", "parquet", "table")

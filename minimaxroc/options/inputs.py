@@ -1,5 +1,6 @@
 """The options that say what to read, the same for every command."""
 
+import glob
 import re
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
@@ -7,7 +8,7 @@ from typing import Any, ClassVar, Literal
 from minimaxroc.errors import UsageError
 from minimaxroc.options import parsers
 from minimaxroc.options.declare import Options, option
-from minimaxroc.settings import MAX_TOTAL, Condition
+from minimaxroc.settings import CLASS_MARK, MAX_TOTAL, Condition
 
 COLUMNS = "Columns and classes"
 TRUTH = "Truth from another file"
@@ -30,6 +31,13 @@ def condition(value: Any) -> Condition:
     if operator[0] in "<>":
         parsers.score(wanted)
     return Condition(column, operator, wanted)
+
+
+def pivot(value: Any) -> tuple[str, str]:
+    parts = value if isinstance(value, tuple | list) else str(value).split("=")
+    if len(parts) != 2 or not all(parts):
+        raise ValueError(f'"{value}" is not like NAME=VALUE, as in Assay=NPX')
+    return str(parts[0]), str(parts[1])
 
 
 def pseudocount(value: Any) -> float:
@@ -72,6 +80,9 @@ class TableOptions(Options):
     feature_id: str | None = option(
         None, "With --transpose, the column that names the features; by default the first.", ROWS,
         "COL")
+    pivot: tuple[str, str] | None = option(
+        None, "A long table: column NAME says what was measured, and column VALUE holds it.", ROWS,
+        "NAME=VALUE", parse=pivot)
     where: tuple[Condition, ...] = option(
         (), "Keep the rows where COL=V; also != < <= > >=, ~ (contains) and !~; repeatable.", ROWS,
         "COL=V", parse=condition)
@@ -108,6 +119,7 @@ class TableOptions(Options):
 
     def check(self) -> None:
         self.at_most_one("header", "no_header")
+        self.at_most_one("pivot", "transpose")
         self.only_with(self.transpose, "--transpose", "feature_id")
         if self.sep is not None and self.sep == self.decimal == ".":
             raise UsageError('--sep and --decimal cannot both be ".".')
@@ -235,6 +247,22 @@ class StreamOptions(InputOptions):
         parse=parsers.size,
     )
 
+    def implied(self) -> dict[str, Any]:
+        if not (getattr(self, "each_class", False) and CLASS_MARK in "".join(self.score)):
+            return {}
+        globs = ("*".join(map(glob.escape, form.split(CLASS_MARK))) for form in self.score)
+        return {"class_forms": self.score, "score": tuple(globs)}
+
     def check(self) -> None:
         super().check()
         self.only_with(self.using, "--using", "kernel")
+        if getattr(self, "each_class", False):
+            self._check_each_class()
+
+    def _check_each_class(self) -> None:
+        self.excludes("each_class", "positive", "negative", "positive_ids", "negatives", "using")
+        self.excludes("each_class", "total_positives", "total_negatives")
+        if self.direction == "auto":
+            raise UsageError("--each-class takes --direction higher or lower, not auto.")
+        if len({CLASS_MARK in name for name in self.score}) > 1:
+            raise UsageError(f"Either every -s has {CLASS_MARK}, or none does.")

@@ -175,7 +175,8 @@ class ThresholdOptions(StreamOptions):
     def implied(self) -> dict[str, Any]:
         rules = [cut.rule for cut in self.at if cut.rule]
         found = {"direction": "lower" if rules[0].startswith("<") else "higher"} if rules else {}
-        return found | {"by": (*self.by, self.across) if self.across else self.by}
+        by = (*self.by, self.across) if self.across else self.by
+        return super().implied() | found | {"by": by}
 
     def check(self) -> None:
         super().check()
@@ -183,6 +184,7 @@ class ThresholdOptions(StreamOptions):
         self.excludes("grey_zone", "criterion", "at", "fdr", "at_least", "save")
         self.at_most_one("mixed", "at_least")
         self.at_most_one("fdr", "weight")
+        self.excludes("each_class", "save", "across")
         self._check_groups()
         self._check_game()
         searches = self.criteria or self.given("fdr", "grey_zone")

@@ -7,7 +7,9 @@ from minimaxroc.tables.core.memory import check_fits
 from minimaxroc.tables.core.packed import column_names, unpacked
 from minimaxroc.tables.core.spill import SpillFile
 from minimaxroc.tables.formats.opening import STANDARD_INPUT
+from minimaxroc.tables.formats.sparse import SparseScores
 from minimaxroc.tables.load.column_plan import GROUP, SAMPLE, SUBJECT
+from minimaxroc.tables.load.each_class import against_the_rest
 from minimaxroc.tables.load.keeping import RowKeeper
 from minimaxroc.tables.load.reader import NoRows, stream_rows
 from minimaxroc.tables.load.row_stream import Rows, RowStream

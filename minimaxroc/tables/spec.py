@@ -14,6 +14,7 @@ class FormatSpec:
 
     transpose: bool = False
     feature_id: str | None = None
+    pivot: tuple[str, str] | None = None
     sep: str | None = None
     decimal: str | None = None
     # That of a saved file, which holds unless the table shows the other.
@@ -37,6 +38,7 @@ class TruthSpec:
     positive: tuple[str, ...] = ()
     negative: tuple[str, ...] = ()
     rest_negative: bool = False
+    each_class: bool = False
     labels: tuple[Any, ...] = ()
     id: tuple[str, ...] = ()
     id_pattern: str | None = None
@@ -53,7 +55,10 @@ class TruthSpec:
 
 @dataclass(frozen=True)
 class ScoreSpec:
-    """Which columns are scores, and how their cells are taken."""
+    """Which columns are scores, and how their cells are taken.
+
+    `class_forms` are names like p_{class}, whose columns `score` finds as globs.
+    """
 
     score: tuple[str, ...] = ()
     all: bool = False
@@ -63,6 +68,7 @@ class ScoreSpec:
     transforms: Transforms = Transforms()
     missing: str = "drop"
     common_rows: bool = False
+    class_forms: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

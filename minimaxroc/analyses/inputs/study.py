@@ -23,7 +23,14 @@ from minimaxroc.errors import DataError, UsageError
 from minimaxroc.feedback import counted, notify, reasons_listed
 from minimaxroc.options.inputs import InputOptions
 from minimaxroc.results import Array, result_table, unused_name
-from minimaxroc.tables import SUBJECT, ColumnRequest, ReadSummary, RowKeeper, RowStream
+from minimaxroc.tables import (
+    SUBJECT,
+    ColumnRequest,
+    ReadSummary,
+    RowKeeper,
+    RowStream,
+    against_the_rest,
+)
 
 if TYPE_CHECKING:
     from minimaxroc.saved import Saved
@@ -70,6 +77,15 @@ class Study:
         """For each --by column, every group's value."""
         return dict(zip(self.summary.groups.columns, self.summary.groups.names()))
 
+    @property
+    def each_class(self) -> bool:
+        """If so, the first of the `groups` is the class that is set against the rest."""
+        return self.summary.spec.truth.each_class
+
+    def _class_score(self, segment: int) -> str:
+        score, group = self.segments.split(segment)
+        return str(self.summary.class_scores[next(iter(self.groups.values()))[group]][score])
+
     def name(self, segment: int) -> str:
         score, group = self.segments.split(segment)
         parts = [f"{column} = {values[group] or 'NA'}" for column, values in self.groups.items()]
@@ -85,6 +101,9 @@ class Study:
         score, group = self.segments.split(segments.astype(np.int32))
         scores, *groups = self._dictionaries
         naming = {"score": pa.DictionaryArray.from_arrays(score, scores, safe=False)}
+        if self.summary.class_scores:
+            own = pa.array(map(self._class_score, range(len(self.curves))), pa.string())
+            naming["score"] = own.take(segments).dictionary_encode()
         for column, values in zip(self.groups, groups):
             naming[unused_name(column, {*naming, *columns})] = values.take(group)
         return result_table(naming | dict(columns))
@@ -278,7 +297,11 @@ def load_study(
         lambda s: source.budget.memory // (16 * s.width + BYTES_A_ROW) * (SUBJECT in s.keys),
         lambda summary: summary.repeats == "within",
     )
-    tally, summary = source.tally(lambda stream: keeper(step(stream)))
+
+    def by_class(stream: RowStream) -> RowStream:
+        return against_the_rest(stream, source.budget) if stream.spec.truth.each_class else stream
+
+    tally, summary = source.tally(lambda stream: keeper(step(by_class(stream))))
     if summary.repeats == "within" and keeper.was_used and keeper.stream is None:
         raise DataError("repeated subjects are held in memory, and these exceed --memory.")
     segments, unscored, ranked_last, unlisted = summary.segments, [], [], []
@@ -317,6 +340,9 @@ def _notify_dropped(summary: ReadSummary, dropped: Array) -> list[str]:
         for score, p, n in zip(summary.scores, positives, negatives)
         if p + n
     ]
+    if reasons and summary.spec.truth.each_class:
+        # A row is in every class's curve, so these sums would count it several times.
+        reasons = ["rows with no score, which the column missing counts for each class"]
     if reasons:
         notify(f"left out as missing: {reasons_listed(reasons, 12)}.")
     return reasons

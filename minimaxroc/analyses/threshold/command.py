@@ -29,6 +29,7 @@ from minimaxroc.engine.rules import (
 )
 from minimaxroc.engine.skimming import skim
 from minimaxroc.errors import DataError
+from minimaxroc.feedback import notify, reasons_listed
 from minimaxroc.options.threshold import ThresholdOptions
 from minimaxroc.results import Array, Result
 
@@ -106,6 +107,11 @@ def threshold_table(study: Study, options: ThresholdOptions, *, extras: bool = T
         curves, interests, measure_crossing, *(rule.measure for rule, _ in rules)
     )
     _check_direction(study, options, auc)
+    if study.each_class and (backwards := np.flatnonzero(auc < 0.5).tolist()):
+        notify(
+            "warning: the AUC is under 0.5, so the other --direction gives a better cut, for "
+            f"{reasons_listed(list(map(study.name, backwards)), 6)}."
+        )
     crossing = np.where(curves.defined, minimax_accuracy(crossings), np.nan)
     points = [
         Point(rule, rule.total(parts, curves.positives, curves.negatives), fixed)

@@ -18,6 +18,7 @@ from minimaxroc.tables.core.numbers import looks_like_number
 
 POSITIVE, NEGATIVE, UNUSED, UNLABELLED = 1, 0, -1, -2
 MOST_UNNAMED_VALUES = 10_000
+MOST_CLASSES = 1000
 # These are missing beside numbers or a known pair of classes, and otherwise values.
 DOUBTFUL_TOKENS = {"-", "none"}
 
@@ -113,10 +114,7 @@ class ClassRule:
         values = _merged(self.labelled(counts))
         doubted = self._doubted(counts, values)
         values += doubted
-        if any("\N{REPLACEMENT CHARACTER}" in value for value in values):
-            raise DataError(
-                f"{where} is not UTF-8. Name the file's --encoding, for example cp1252."
-            )
+        _require_utf8(values, where)
         positive, negative = (
             tuple(sorted(v for v in values if self.class_of(v) == side))
             for side in (POSITIVE, NEGATIVE)
@@ -183,6 +181,33 @@ class ClassRule:
         if len(values) <= 2:
             return f"Name the positive class: {positive}"
         return f"Name both classes: {positive} {negative} (or --rest-negative)"
+
+
+class EachClassRule(ClassRule):
+    """For --each-class: every value is a class, and is positive until its turn as the rest."""
+
+    def class_of(self, value: str) -> int:
+        value = spelling(value)
+        is_missing = value in self._na or (value in self._named and value not in DOUBTFUL_TOKENS)
+        return UNLABELLED if is_missing else POSITIVE
+
+    def verify(self, counts: Mapping[str, int], where: str, *, whole: bool = True) -> Classes:
+        values = _merged(self.labelled(counts))
+        found = f"{where} has {_described(values, sum(counts.values()) - values.total())}."
+        _require_utf8(values, where)
+        if not 2 <= len(values) <= MOST_CLASSES:
+            raise DataError(f"{found} --each-class needs from 2 to {MOST_CLASSES:,} classes.")
+        if doubted := [v for v in values if spelling(v) in missing_among(values)]:
+            raise DataError(
+                f'{found} "{doubted[0]}" may be a class or missing. Rename it, or add '
+                f"--na {doubted[0]}."
+            )
+        return Classes(self.asked.label, tuple(sorted(values)))
+
+
+def _require_utf8(values: Iterable[str], where: str) -> None:
+    if any("\N{REPLACEMENT CHARACTER}" in value for value in values):
+        raise DataError(f"{where} is not UTF-8. Name the file's --encoding, for example cp1252.")
 
 
 def _merged(counts: Mapping[str, int]) -> Counter[str]:

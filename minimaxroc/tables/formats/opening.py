@@ -21,6 +21,7 @@ from minimaxroc.tables.formats.columnar import ArrowTable, ParquetTable, from_me
 from minimaxroc.tables.formats.derived import with_derived
 from minimaxroc.tables.formats.foreign import SIGNATURE_BYTES, refuse_foreign
 from minimaxroc.tables.formats.geo_series import DescribedTable, sample_details
+from minimaxroc.tables.formats.sparse import SparseScores, SparseTable
 from minimaxroc.tables.spec import FormatSpec
 from minimaxroc.tables.text.separator import Hints
 from minimaxroc.tables.text.streams import BLOCK_BYTES, ByteStream, decompressed, transcoded
@@ -67,6 +68,8 @@ def open_bytes(path: Any) -> Iterator[ByteStream]:
 
 
 def open_table(source: Any, spec: FormatSpec, hints: Hints, cleanup: ExitStack) -> Table:
+    if isinstance(source, SparseScores):
+        return SparseTable(source, from_memory(source_name(source), source.others, spec))
     if not isinstance(source, str | io.IOBase):
         return with_derived(from_memory(source_name(source), source, spec), hints.asked)
     return table_of(cleanup.enter_context(open_bytes(source)), spec, hints, cleanup)

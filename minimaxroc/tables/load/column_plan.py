@@ -22,6 +22,7 @@ from minimaxroc.tables.truth.sample_sheet import SampleSheet
 
 # The roles of keys.
 GROUP, BEST, SAMPLE, SUBJECT = "--by", "--best-per", "--id", "--subject"
+CLASS = "--each-class"
 
 
 @dataclass(frozen=True)

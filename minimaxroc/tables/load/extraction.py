@@ -15,7 +15,7 @@ from minimaxroc.tables.core.classes import NEGATIVE, POSITIVE
 from minimaxroc.tables.core.keys import coded_key
 from minimaxroc.tables.core.numbers import ParseError
 from minimaxroc.tables.core.table import Chunk, Conversion
-from minimaxroc.tables.load.column_plan import SUBJECT, ColumnPlan
+from minimaxroc.tables.load.column_plan import CLASS, SUBJECT, ColumnPlan
 from minimaxroc.tables.load.normalized_columns import RawValues, read_raw
 from minimaxroc.tables.spec import ReadSpec
 from minimaxroc.tables.truth.id_matching import joined_classes
@@ -90,6 +90,8 @@ def extract_rows(plan: ColumnPlan, spec: ReadSpec, load: Callable[[], JoinedChun
         for role, columns in plan.keys.items()
         if not (role == SUBJECT and plan.subject_is_entry)
     }
+    if spec.truth.each_class:
+        keys[CLASS] = Coded(pa.array(row_classes.values, pa.binary()), row_classes.codes[kept])
     is_source = spec.request.source and plan.table.base.is_vcf
     label_counts = row_classes.label_counts() if plan.label else Counter()
     verbatim = chunk.verbatim(rows) if spec.request.verbatim and not is_source else None

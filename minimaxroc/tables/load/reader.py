@@ -23,11 +23,12 @@ from minimaxroc.tables.core.keys import Groups
 from minimaxroc.tables.core.packed import is_packed, packed_table
 from minimaxroc.tables.core.table import Table
 from minimaxroc.tables.formats.opening import input_tables
-from minimaxroc.tables.load.column_plan import GROUP, SUBJECT, ColumnPlan, plan_columns
+from minimaxroc.tables.load.column_plan import CLASS, GROUP, SUBJECT, ColumnPlan, plan_columns
 from minimaxroc.tables.load.extraction import Extract, extract_rows
 from minimaxroc.tables.load.filtered_variants import FilteredVariants
 from minimaxroc.tables.load.library_sizes import LibrarySizes
 from minimaxroc.tables.load.normalizing import Normalizer
+from minimaxroc.tables.load.pivot import PivotedTable, refuse_split_ids
 from minimaxroc.tables.load.read_stats import ReadStats
 from minimaxroc.tables.load.row_stream import Rows, RowStream, own_units
 from minimaxroc.tables.load.subjects import Repeats, find_repeats
@@ -58,13 +59,17 @@ def open_inputs(
 ) -> Generator[Table, None, None]:
     """The input tables that have rows."""
     hints = Hints(_expected_names(spec), asked_names(spec), shares_sheet=bool(spec.truth.labels))
-    hints = replace(hints, keeps_totals=spec.request.verbatim and not spec.format.transpose)
-    last, found = None, False
+    is_reshaped = spec.format.transpose or spec.format.pivot
+    hints = replace(hints, keeps_totals=spec.request.verbatim and not is_reshaped)
+    last, found, pivoted_ids = None, False, KeyIndex()
     for last in input_tables(sources, spec.format, hints, workers):
         if last.blank and not spec.request.shard:
             raise DataError(f"{last.name} is empty.")
         if not last.empty or last.is_tally or (last.is_vcf and spec.request.source):
             found = True
+            if spec.format.pivot and not last.is_tally:
+                last = PivotedTable(last, spec, workers)
+                refuse_split_ids(last, KeyIndex() if FILE in spec.rows.by else pivoted_ids)
             yield last
     if not found:
         raise NoRows(f"{last.name if last else 'the input'} has no rows.")
@@ -77,6 +82,7 @@ def _expected_names(spec: ReadSpec) -> frozenset[str]:
     labels = LABEL_NAMES if truth.label is None else [truth.label]
     ids = [name.split("=")[0] for name in truth.id]
     others = [*spec.rows.by, *request.numbers, *request.covariates, truth.label_hint]
+    others += spec.format.pivot or ()
     return frozenset(plain(name) for name in (*scores, *labels, *ids, *others) if name)
 
 
@@ -99,6 +105,8 @@ class Reader:
         self._groups = Groups(plan.key_names(GROUP))
         self._keys: dict[str, KeyIndex] = {role: KeyIndex() for role in plan.keys}
         self._keys |= {GROUP: self._groups} | {name: Groups([name]) for name in plan.scores.coded}
+        if spec.truth.each_class:
+            self._keys[CLASS] = KeyIndex()
         if plan.subject_is_entry:
             self._keys[SUBJECT] = sheets[plan.truth_sheet or 0].ids
         self._subjects: list[Rows] = []

@@ -68,7 +68,9 @@ def best_rows(
         best = np.repeat((np.fmin if is_lower else np.fmax).reduceat(values, starts), sizes)
         winners = np.flatnonzero((values == best) | np.isnan(best))
         bests.append(ordered[winners[winners.searchsorted(starts)]])
-    return bests, summary.leaving_out(len(rows) - len(starts), "not the best for --best-per")
+    copies = len(summary.classes.positive) if stream.spec.truth.each_class else 1
+    others = (len(rows) - len(starts)) // copies
+    return bests, summary.leaving_out(others, "not the best for --best-per")
 
 
 def by_group(rows: Rows, order: Array) -> Iterator[Rows]:

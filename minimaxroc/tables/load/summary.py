@@ -1,7 +1,7 @@
 """What a whole read found, whether it ends in a tally or in rows."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
@@ -50,6 +50,8 @@ class ReadSummary:
     repeats: Repeats = None
     model: int | None = None
     row_hash: int | None = None
+    # Where `scores` are like p_{class}: each class's own columns.
+    class_scores: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def segments(self) -> Segments:
@@ -137,10 +139,12 @@ def absent_ids(
     found = f"{counted(int(absent.sum()), 'labelled ID')} had no row"
     if missing == "error":
         raise DataError(f"{found}. Use --missing drop or worst to go on without them.")
-    if matched.groups is None or spec.rows.weight:
+    if matched.groups is None or spec.rows.weight or spec.truth.each_class:
         if missing == "worst":
             lacking = "groups, unless --labels has the --by column"
             lacking = "weights" if spec.rows.weight else lacking
+            if spec.truth.each_class:
+                raise DataError(f"{found}, and --each-class cannot rank them last.")
             raise DataError(f"{found}, and cannot be ranked last without their {lacking}.")
         return nobody, Counter({"labelled, but not in the table": int(absent.sum())})
     fate = "ranked last" if missing == "worst" else "counted as missing"

@@ -32,7 +32,7 @@ from minimaxroc.tables.truth.id_matching import MatchedIds
 _NEED_ROWS = (
     "labels", "id", "transpose", "where", "positive_ids", "negative_ids", "negatives", "best_per",
     "weight", "count", "sep", "decimal", "header", "no_header", "skip", "na", "encoding", "sheet",
-    "row_names", "comment_rows", "subject",
+    "row_names", "comment_rows", "subject", "pivot", "each_class",
 )  # fmt: skip
 
 

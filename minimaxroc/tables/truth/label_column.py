@@ -9,7 +9,7 @@ import numpy as np
 from minimaxroc.errors import DataError
 from minimaxroc.results import Array, Classes
 from minimaxroc.tables.core.cells import decoded, encode
-from minimaxroc.tables.core.classes import UNLABELLED, UNUSED, ClassRule, spelling
+from minimaxroc.tables.core.classes import UNLABELLED, UNUSED, ClassRule, EachClassRule, spelling
 from minimaxroc.tables.core.columns import plain
 from minimaxroc.tables.core.table import Chunk, Table
 from minimaxroc.tables.dialects import usual_classes
@@ -115,7 +115,8 @@ class LabelColumn:
         if self._is_one_two and "2" in named:
             missing.append("0")
         asked = Classes(name, truth.positive, truth.negative, False, truth.rest_negative)
-        self.rule = ClassRule(asked, [*missing, *dialect.na], usual_classes(name))
+        rule = EachClassRule if truth.each_class else ClassRule
+        self.rule = rule(asked, [*missing, *dialect.na], usual_classes(name))
 
     def classes_of(self, chunk: Chunk) -> RowClasses:
         values, codes = encode(chunk.cells(self.column))

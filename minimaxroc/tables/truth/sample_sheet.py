@@ -78,7 +78,7 @@ class SampleSheet:
 def side_format(spec: FormatSpec, main: Table) -> FormatSpec:
     """The layout options describe the main input, not the files beside it."""
     sheet = None if main.is_sheet else spec.sheet
-    spec = replace(spec, transpose=False, sep=None, skip=0, sheet=sheet)
+    spec = replace(spec, transpose=False, pivot=None, sep=None, skip=0, sheet=sheet)
     return replace(spec, header=False, no_header=False, row_names=None)
 
 
@@ -158,6 +158,9 @@ def _read(
     names = [n for n in names if n in spec.rows.by or not main.lookup.found(n)]
     names = [name for name in names if name not in filtering or names.count(name) > 1]
     details = {table.columns[c]: c for name in names for c in columns.found(name)}
+    if label and spec.truth.each_class:
+        # As a detail, it must be the same wherever an ID is repeated.
+        details[table.columns[label.column]] = label.column
     shared = shared_conditions(table, spec) if label and ids.is_variant else []
     found = read_entries(table, ids, label or NEGATIVE, details, [*conditions, *shared], workers)
     keys, row_classes, cells, occurring = found
