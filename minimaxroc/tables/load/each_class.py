@@ -44,7 +44,7 @@ def against_the_rest(stream: RowStream, budget: Budget) -> RowStream:
             group = keys.get(GROUP, np.zeros(len(rows), np.int64))
             lacking: Array = np.zeros(len(rows), bool)
             if summary.common_rows:
-                lacking = np.isnan(rows.scores[:, np.unique(chosen)]).any(axis=1)
+                lacking |= np.isnan(rows.scores[:, np.unique(chosen)]).any(axis=1)
             for place, columns in enumerate(chosen):
                 scores = rows.scores.take(columns, axis=1)
                 scores[lacking] = np.nan

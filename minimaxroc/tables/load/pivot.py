@@ -16,7 +16,8 @@ from minimaxroc.feedback import counted, listed, notify
 from minimaxroc.parallel import Workers
 from minimaxroc.results import Array
 from minimaxroc.settings import Condition
-from minimaxroc.tables.core.cells import decoded, flags, trimmed
+from minimaxroc.tables.core.cells import decoded, encode, flags, trimmed
+from minimaxroc.tables.core.classes import spelling
 from minimaxroc.tables.core.key_index import KeyIndex
 from minimaxroc.tables.core.keys import composite
 from minimaxroc.tables.core.memory import check_fits
@@ -58,7 +59,9 @@ class PivotedTable(Table):
         self._ids = ids = _id_columns(long, spec, (name, value))
         found = ((long.lookup.find(c.column), c) for c in spec.rows.where)
         conditions = [(column, c) for column, c in found if column is not None]
-        filtering, needed = [column for column, _ in conditions], _describing(long, spec)
+        label = find_label(long, spec) if spec.request.truth else None
+        needed = _describing(long, spec) | (set() if label is None else {label})
+        filtering, self.occurring = [column for column, _ in conditions], set[Condition]()
         spare = range(len(long.columns)) if spec.request.verbatim else ()
         rows = self._read(
             {*ids, name, value, *filtering, *needed, *spare}, conditions, spec, workers
@@ -72,6 +75,10 @@ class PivotedTable(Table):
         for column in dict.fromkeys([*ids, *sorted(rows.cells)]):
             cells = rows.cells[column]
             differs = flags(pc.not_equal(cells, cells.take(firsts[rows.samples]))) & rows.meets
+            if column == label and differs.any():
+                values, codes = encode(cells)
+                classes = np.unique(list(map(spelling, decoded(values))), return_inverse=True)[1]
+                differs &= classes[codes] != classes[codes[firsts[rows.samples]]]
             if column in needed and differs.any():
                 row = int(differs.argmax())
                 raise self._conflict(column, rows, [int(firsts[rows.samples[row]]), row])
@@ -93,7 +100,7 @@ class PivotedTable(Table):
         spec: ReadSpec,
         workers: Workers,
     ) -> _LongRows:
-        occurring, columns = set[Condition](), sorted(wanted)
+        occurring, columns = self.occurring, sorted(wanted)
 
         def read(load: Callable[[], Chunk]) -> tuple[list[pa.Array], Array, Counter[str]]:
             chunk = load()
@@ -201,15 +208,13 @@ def _id_columns(long: Table, spec: ReadSpec, pivoted: Sequence[int]) -> list[int
 
 
 def _describing(long: Table, spec: ReadSpec) -> set[int]:
-    """The columns that the run uses, and that must have one value for each ID."""
+    """Beside the label, the columns that the run uses and that must have one value for each ID."""
     columns = long.lookup
     others = replace(spec, scores=replace(spec.scores, score=()), rows=replace(spec.rows, where=()))
     found = {column for name in others.columns for column in columns.found(name)}
     found.update(column for name in spec.scores.score for column in columns.every(name))
     if spec.request.subjects and not (spec.rows.subject or spec.rows.independent):
         found.update(columns.subjects())
-    if spec.request.truth and (label := find_label(long, spec)) is not None:
-        found.add(label)
     return found
 
 

@@ -153,6 +153,8 @@ class Reader:
         with progress("Reading rows") as advance:
             for plan in self._plans():
                 chunks = plan.table.chunks(plan.wanted)
+                if isinstance(plan.table.base, PivotedTable):
+                    self._occurring |= plan.table.base.occurring
                 self._precision = np.minimum(self._precision, plan.precision)
                 for extract in self._workers.map(partial(extract_rows, plan, self._spec), chunks):
                     advance(extract.chunk.length)

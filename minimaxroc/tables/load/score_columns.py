@@ -56,7 +56,7 @@ def select_scores(table: JoinedTable, spec: ReadSpec, reserved: Collection[int])
         for index in indices:
             if index in reserved or index in excluded or table.columns[index] in coded:
                 continue
-            if index in unusable:
+            if index in unusable and index not in chosen:
                 skipped.append(table.columns[index] or "(unnamed)")
             else:
                 chosen.setdefault(index, True)

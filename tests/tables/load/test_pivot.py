@@ -46,6 +46,16 @@ def test_where_chooses_among_the_long_rows(cli, long):
     assert run.rows == cli("roc wide.csv -s TNF").rows
 
 
+def test_where_can_choose_assays(cli, long):
+    run = cli("auc long.csv --pivot Assay=NPX --all --where Assay=IL6 --where Assay=CRP")
+    assert {row["score"] for row in run.rows} == {"IL6", "CRP"} and "no row meets" not in run.err
+
+
+def test_spellings_of_a_label_do_not_conflict(cli, folder):
+    (folder / "t.csv").write_text("id,label,k,v\na,case,x,1\nb,control,x,0\na,CASE,y,2\n")
+    assert cli("auc t.csv --pivot k=v -s x").row["auc"] == 1
+
+
 def test_replicates_need_multi(cli, long):
     twice = pd.concat([long, long[:20].assign(NPX=0.5)])
     twice.to_csv("twice.csv", index=False)
