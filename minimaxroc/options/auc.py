@@ -99,7 +99,8 @@ class AucOptions(AreaOptions, StreamOptions):
         parse=parsers.whole(1, MAX_TOTAL))
     min_class: int = min_class_option(RANKING)
     mean: bool = option(
-        False, "With --by, add each score's mean over such groups.", RANKING)
+        False, "With --by or --each-class, add each score's mean over the groups or classes.",
+        RANKING)
     # fmt: on
 
     def check(self) -> None:

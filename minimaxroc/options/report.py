@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from minimaxroc.errors import UsageError
 from minimaxroc.options.declare import option
 from minimaxroc.options.inputs import RUN
 from minimaxroc.options.threshold import UNCERTAINTY, ThresholdOptions
@@ -19,6 +20,13 @@ class ReportOptions(ThresholdOptions):
     multiqc: str | None = option(
         None, "Also write MultiQC custom content into this folder.", RUN, "DIR")
     # fmt: on
+
+    def check(self) -> None:
+        super().check()
+        if self.each_class:
+            raise UsageError(
+                "A report is for two classes, not --each-class; use --positive V --rest-negative."
+            )
 
     @property
     def has_intervals(self) -> bool:

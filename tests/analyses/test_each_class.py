@@ -100,3 +100,7 @@ def test_what_it_cannot_read(cli, table):
     cli("auc scores.csv --labels s.csv -s p_a --each-class").assert_fails(1, "two different")
     cli("tally scores.tsv -o part.parquet")
     cli("auc part.parquet --each-class").assert_fails(1, "needs rows")
+
+
+def test_a_report_refuses_it(cli, table):
+    cli("report t.csv -s p_a --each-class").assert_fails(2, "--positive")

@@ -110,7 +110,9 @@ class SavedFile:
 
     def check_tallied(self, summary: ReadSummary, spec: ReadSpec) -> None:
         if summary.transforms != spec.scores.transforms:
-            raise DataError("the tallies and --using disagree on --abs, --log10 or --multi.")
+            raise DataError(
+                "the tallies and --using disagree on --abs, --log10, --multi or --normalize."
+            )
         if isinstance(self.saved, SavedModel) and summary.model not in (None, self.fingerprint):
             raise DataError("the tallies were scored with another model than --using names.")
 

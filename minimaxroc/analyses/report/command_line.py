@@ -31,6 +31,7 @@ _AS_GIVEN = (
 def command_line(study: Study, options: ReportOptions) -> str:
     settings = {**_scores(study, options), **_truth(study)}
     given = options.given(*_AS_GIVEN, *["seed"] * bool(options.bootstrap or options.cv))
+    given += options.given("exclude") if options.normalize else []
     settings |= {name: getattr(options, name) for name in given}
     many = len(study.scores) > MOST_NAMED_SCORES
     words = ["minimaxroc", "report", "INPUT", *["SCORES"] * many]
@@ -54,6 +55,8 @@ def _scores(study: Study, options: ReportOptions) -> dict[str, Any]:
         "abs": transforms.abs,
         "log10": transforms.log10,
         "multi": transforms.multi,
+        "normalize": transforms.normalize,
+        "pseudocount": transforms.pseudocount,
     }
 
 

@@ -89,6 +89,13 @@ def drawn_curve(study: Study, segment: int, auc: float, points: Sequence[Row] = 
 def _as_transformed(study: Study, score: str) -> str:
     """Thresholds are on this scale. A model's transforms are for its features, not its score."""
     transforms = Transforms() if isinstance(study.saved, SavedModel) else study.summary.transforms
+    if score in transforms.normalized_columns:
+        is_log = transforms.normalize == "log"
+        return (
+            f"log2({score} + {transforms.pseudocount:g})"
+            if is_log
+            else f"{transforms.normalize}({score})"
+        )
     score = f"|{score}|" if transforms.abs else score
     return f"log10({score})" if transforms.log10 else score
 
