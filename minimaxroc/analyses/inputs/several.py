@@ -67,7 +67,7 @@ class SavedFiles(SavedFile):
                 if own.get(name, given.get(name)) != found.get(name, given.get(name)):
                     raise DataError(
                         f"{self.files[0].path} and {file.path} were saved with a different "
-                        f"{flag(name)}, so one read cannot serve both. Apply each, and compare "
+                        f"{flag(name.replace('d_columns', ''))}, so one read cannot serve both. Apply each, and compare "
                         "the columns."
                     )
         if given["score"] and (found["abs"] or found["log10"]):

@@ -96,6 +96,13 @@ def _as_transformed(study: Study, index: int) -> str:
     score, using = study.scores[index], study.source.using
     is_model = using is not None and isinstance(using.owners[index], SavedModel)
     transforms = Transforms() if is_model else study.summary.transforms
+    if score in transforms.normalized_columns:
+        is_log = transforms.normalize == "log"
+        return (
+            f"log2({score} + {transforms.pseudocount:g})"
+            if is_log
+            else f"{transforms.normalize}({score})"
+        )
     score = f"|{score}|" if transforms.abs else score
     return f"log10({score})" if transforms.log10 else score
 

@@ -15,7 +15,7 @@ import pyarrow as pa
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import listed, notify, progress
 from minimaxroc.parallel import Workers
-from minimaxroc.results import Classes
+from minimaxroc.results import Array, Classes
 from minimaxroc.tables.core.classes import MOST_UNNAMED_VALUES, NEGATIVE, POSITIVE
 from minimaxroc.tables.core.columns import FILE, plain
 from minimaxroc.tables.core.key_index import KeyIndex
@@ -23,9 +23,12 @@ from minimaxroc.tables.core.keys import Groups
 from minimaxroc.tables.core.packed import is_packed, packed_table
 from minimaxroc.tables.core.table import Table
 from minimaxroc.tables.formats.opening import input_tables
-from minimaxroc.tables.load.column_plan import GROUP, SUBJECT, ColumnPlan, plan_columns
+from minimaxroc.tables.load.column_plan import CLASS, GROUP, SUBJECT, ColumnPlan, plan_columns
 from minimaxroc.tables.load.extraction import Extract, extract_rows
 from minimaxroc.tables.load.filtered_variants import FilteredVariants
+from minimaxroc.tables.load.library_sizes import LibrarySizes
+from minimaxroc.tables.load.normalizing import Normalizer
+from minimaxroc.tables.load.pivot import PivotedTable, refuse_split_ids
 from minimaxroc.tables.load.read_stats import ReadStats
 from minimaxroc.tables.load.row_stream import Rows, RowStream, own_units
 from minimaxroc.tables.load.subjects import Repeats, find_repeats
@@ -56,13 +59,17 @@ def open_inputs(
 ) -> Generator[Table, None, None]:
     """The input tables that have rows."""
     hints = Hints(_expected_names(spec), asked_names(spec), shares_sheet=bool(spec.truth.labels))
-    hints = replace(hints, keeps_totals=spec.request.verbatim and not spec.format.transpose)
-    last, found = None, False
+    is_reshaped = spec.format.transpose or spec.format.pivot
+    hints = replace(hints, keeps_totals=spec.request.verbatim and not is_reshaped)
+    last, found, pivoted_ids = None, False, KeyIndex()
     for last in input_tables(sources, spec.format, hints, workers):
         if last.blank and not spec.request.shard:
             raise DataError(f"{last.name} is empty.")
         if not last.empty or last.is_tally or (last.is_vcf and spec.request.source):
             found = True
+            if spec.format.pivot and not last.is_tally:
+                last = PivotedTable(last, spec, workers)
+                refuse_split_ids(last, KeyIndex() if FILE in spec.rows.by else pivoted_ids)
             yield last
     if not found:
         raise NoRows(f"{last.name if last else 'the input'} has no rows.")
@@ -75,6 +82,7 @@ def _expected_names(spec: ReadSpec) -> frozenset[str]:
     labels = LABEL_NAMES if truth.label is None else [truth.label]
     ids = [name.split("=")[0] for name in truth.id]
     others = [*spec.rows.by, *request.numbers, *request.covariates, truth.label_hint]
+    others += spec.format.pivot or ()
     return frozenset(plain(name) for name in (*scores, *labels, *ids, *others) if name)
 
 
@@ -97,12 +105,18 @@ class Reader:
         self._groups = Groups(plan.key_names(GROUP))
         self._keys: dict[str, KeyIndex] = {role: KeyIndex() for role in plan.keys}
         self._keys |= {GROUP: self._groups} | {name: Groups([name]) for name in plan.scores.coded}
+        if spec.truth.each_class:
+            self._keys[CLASS] = KeyIndex()
         if plan.subject_is_entry:
             self._keys[SUBJECT] = sheets[plan.truth_sheet or 0].ids
         self._subjects: list[Rows] = []
         self._precision = plan.precision
         self._stats = ReadStats(plan.scores, spec.scores)
         self._filtered = FilteredVariants(plan)
+        self._library_sizes = LibrarySizes(spec)
+        self._normalizer = plan.normalized and Normalizer(
+            spec.scores.transforms, plan.normalized.names
+        )
 
     def stream(self) -> RowStream:
         width, batches = len(self._plan.scores.names), self._batches()
@@ -127,18 +141,29 @@ class Reader:
                 yield plan_columns(table, spec, first.table.sheets, side, first)
 
     def _batches(self) -> Iterator[Rows]:
+        extracts, plan = self._extracts(), None
+        with closing(extracts):
+            for extract in self._normalizer.normalize(extracts) if self._normalizer else extracts:
+                if extract.plan is not plan:
+                    plan = extract.plan
+                    self._stats.begin_table()
+                yield self._accept(extract)
+
+    def _extracts(self) -> Generator[Extract, None, None]:
         with progress("Reading rows") as advance:
             for plan in self._plans():
                 chunks = plan.table.chunks(plan.wanted)
-                self._stats.begin_table()
+                if isinstance(plan.table.base, PivotedTable):
+                    self._occurring |= plan.table.base.occurring
                 self._precision = np.minimum(self._precision, plan.precision)
                 for extract in self._workers.map(partial(extract_rows, plan, self._spec), chunks):
                     advance(extract.chunk.length)
-                    yield self._accept(extract)
+                    yield extract
 
     def _accept(self, extract: Extract) -> Rows:
         self._stats.add(extract)
         self._filtered.add(extract)
+        self._library_sizes.add(extract)
         self._occurring |= extract.occurring
         label, counts = self._plan.label, self._stats.label_counts
         if label and len(counts) > MOST_UNNAMED_VALUES and not label.rule.is_complete:
@@ -183,6 +208,13 @@ class Reader:
             )
         return repeats
 
+    def _notify_unnormalized(self, kept: Array) -> None:
+        plan, spec = self._plan, self._spec
+        if plan.normalized and not spec.scores.transforms.normalized_columns:
+            others = np.setdiff1d(np.flatnonzero(kept), plan.normalized.scores)
+            if names := [plan.scores.names[score] for score in others]:
+                notify(f"used as they are, without --normalize: {listed(names)}.")
+
     def _end(self) -> ReadSummary:
         """Checks what only the whole input can show."""
         spec, stats, plan, groups = self._spec, self._stats, self._plan, self._groups
@@ -205,6 +237,8 @@ class Reader:
         kept = stats.true_scores(keep_empty=request.shard)
         if not kept.any() and not scores.coded:
             raise DataError(f"{plan.table.name} has no numeric column to use as a score.")
+        self._library_sizes.notify()
+        self._notify_unnormalized(kept)
         absent, unplaced = absent_ids(matched, groups, spec)
         return ReadSummary(
             spec=spec,
@@ -214,7 +248,7 @@ class Reader:
             precision=self._precision[kept],
             optional=list(compress(scores.names, kept & scores.optional)),
             gap_patterns=stats.gap_patterns()[kept],
-            transforms=spec.scores.transforms,
+            transforms=(self._normalizer or spec.scores).transforms,
             common_rows=spec.scores.common_rows,
             classes=classes,
             asked=label.rule.asked if label else Classes(),
