@@ -201,7 +201,7 @@ class InputOptions(TableOptions):
         self.at_most_one("negative", "rest_negative")
         self.at_most_one("negative_ids", "rest_negative")
         self._check_truth()
-        self.excludes("using", "all", "exclude", "direction", "lower", "abs", "log10")
+        self.excludes("using", "all", "exclude", "direction", "abs", "log10")
         self.excludes("normalize", "using", "abs", "log10")
         self.only_with(self.normalize, "--normalize", "pseudocount")
         if self.normalize and self.multi == "extreme":

@@ -79,3 +79,14 @@ def test_what_is_no_probability_is_refused(more):
         minimaxroc.auc(
             **{"score": [0.1, 0.5, 0.3, 0.9], "label": [0, 0, 1, 1], "risk": True} | more
         )
+
+
+def test_each_class_has_the_calibration_of_its_own_column():
+    rng = np.random.default_rng(0)
+    shares = pd.DataFrame(rng.dirichlet([2, 2, 2], 300), columns=["p_a", "p_b", "p_c"])
+    table = shares.assign(kind=[rng.choice(list("abc"), p=own) for own in shares.to_numpy()])
+    found = minimaxroc.auc(
+        table, label="kind", score="p_{class}", each_class=True, risk=True, mean=True
+    )
+    expected = [((table[f"p_{k}"] - (table.kind == k)) ** 2).mean() for k in "abc"]
+    assert found.brier[:3].tolist() == pytest.approx(expected)

@@ -53,3 +53,12 @@ def test_files_that_read_differently_are_refused(cli, cohort):
     cli("auc new.tsv --using a.json --using log.json").assert_fails(1, "different --log10")
     cli("auc new.tsv --using a.json --using a.json").assert_fails(2, "twice")
     cli("compare new.tsv --using a.json").assert_fails(2, "one score")
+
+
+def test_a_column_beside_a_model_has_its_own_direction(cli, cohort):
+    rows = cli("auc new.tsv --using a.json -s low --lower low").rows
+    assert [(row["direction"], row["auc"] > 0.9) for row in rows] == [
+        ("higher", True),
+        ("lower", True),
+    ]
+    cli("auc new.tsv --using r.json --lower low").assert_fails(2, "--lower")

@@ -16,6 +16,7 @@ from minimaxroc.tables import ColumnRequest, ReadSpec, ReadSummary, Rows, RowStr
 
 # In place of a fingerprint, which is never negative.
 SEVERAL = -1
+_OPTIONS = {"normalized_columns": "set of columns to normalise", "usual_decimal": "--decimal"}
 
 
 def open_saved(given: Mapping[str, Any], *, with_kept: bool) -> SavedFile:
@@ -59,7 +60,7 @@ class SavedFiles(SavedFile):
         for file in self.files:
             if file.by or file.has_bands:
                 raise UsageError(f"{file.path} has no one cut, so give it to --using alone.")
-        bare = {**given, "score": ()}
+        bare = {**given, "score": (), "lower": ()}
         each = [replace(file, kernel=None).settings(bare, request) for file in self.files]
         found = each[0] | {"na": tuple(token for own in each for token in own["na"])}
         for file, own in zip(self.files, each):
@@ -67,8 +68,8 @@ class SavedFiles(SavedFile):
                 if own.get(name, given.get(name)) != found.get(name, given.get(name)):
                     raise DataError(
                         f"{self.files[0].path} and {file.path} were saved with a different "
-                        f"{flag(name.replace('d_columns', ''))}, so one read cannot serve both. Apply each, and compare "
-                        "the columns."
+                        f"{_OPTIONS.get(name, flag(name))}, so one read cannot serve both. Apply "
+                        "each, and compare the columns."
                     )
         if given["score"] and (found["abs"] or found["log10"]):
             raise DataError("the saved --abs or --log10 would change the -s columns too.")

@@ -75,6 +75,8 @@ class SavedFile:
     def settings(self, given: Mapping[str, Any], request: ColumnRequest) -> dict[str, Any]:
         """What reads a table as the saved one was read."""
         saved, multi = self.saved, given.get("multi")
+        if given.get("lower"):
+            raise UsageError("--using and --lower cannot be used together: it has its direction.")
         transforms, classes = saved.transforms, saved.classes
         if multi and transforms.multi not in (None, multi):
             raise DataError(f"{self.path} was made with --multi {transforms.multi}.")
