@@ -129,6 +129,8 @@ class SavedModel(_OneCut, frozen=True, kw_only=True, tag="model"):
     method: str
     steps: list[Step]
     row_hash: int | None
+    # With "worst", a gap is a value below the limit of detection, and so ground for a call.
+    missing: Literal["drop", "worst"]
     risk: Risk | None
     # The model of the --keep columns alone.
     kept: "SavedModel | None"
@@ -249,7 +251,7 @@ def _upgraded(fields: dict[str, Any]) -> dict[str, Any]:
                 k: v for k, v in vars(Transforms()).items() if k not in first
             }
         if fields.get("kind") == "model":
-            return fields | {"row_hash": None, "risk": None, "kept": None}
+            return fields | {"row_hash": None, "missing": "drop", "risk": None, "kept": None}
         return fields | {"by": [], "groups": []}
     return fields
 

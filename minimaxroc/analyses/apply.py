@@ -11,6 +11,7 @@ from minimaxroc.analyses.inputs.using import FEATURELESS, SavedFile
 from minimaxroc.analyses.job import Job
 from minimaxroc.errors import DataError, UsageError
 from minimaxroc.feedback import counted, notify
+from minimaxroc.gas.risk import UNCALIBRATED, risk_of
 from minimaxroc.levels import POINTS, level_name, level_rule
 from minimaxroc.options.apply import ApplyOptions
 from minimaxroc.results import Array, Result, unused_name
@@ -42,6 +43,8 @@ def apply(job: Job, options: ApplyOptions) -> Result:
     assert source.using is not None
     saved, table = source.using.saved, stream.plan.table.base
     called = _called(stream, source.using)
+    if isinstance(saved, SavedModel) and saved.risk == UNCALIBRATED:
+        notify("the risk is uncalibrated, and may be far too sure: the model was made with --cv 0.")
     if job.destination is not None and job.may_be_vcf and table.is_vcf:
         return _as_vcf(job, stream, saved, called)
     if job.format == "vcf":
@@ -61,7 +64,7 @@ def _called(stream: RowStream, using: SavedFile) -> Iterator[Called]:
             added = _points(rows, using.saved, own, places)
         else:
             added = _calls(rows, using.saved, own, places)
-        uncalled += [*added.values()][-1].null_count
+        uncalled += added["points" if using.has_bands else "call"].null_count
         pooled += int(np.array([cut is using.saved for cut in own], bool)[places].sum())
         yield rows, added
     stream.finish().notify_left_out()
@@ -99,14 +102,19 @@ def _calls(
     if isinstance(saved, SavedRule):
         added, unknown = {}, np.isnan(scores) & (saved.missing != "worst")
     else:
-        # Filling every gap gives a score, as it did in training, but no ground for a call.
+        # Filling every gap gives a score, as it did in training, but no ground for a call,
+        # unless the gaps are non-detects.
         added, precision = {MODEL_SCORE: pa.array(scores, from_pandas=True)}, 8
-        unknown = np.isnan(scores) | rows.keys[FEATURELESS]
+        gaps_tell = saved.missing == "worst" and any(term.level is None for term in saved.terms)
+        unknown = np.isnan(scores) | (rows.keys[FEATURELESS] & (not gaps_tell))
     limits = [limit_for(c.rule, float(c.threshold), precision, saved.transforms) for c in cuts]
     calls, rules = np.zeros(len(rows), bool), np.array([cut.rule for cut in cuts])
     for rule in set(rules.tolist()):
         calls |= (rules == rule)[places] & ORDERINGS[rule](scores, np.array(limits)[places])
-    return added | {"call": pa.array(calls.astype(np.int8), mask=unknown)}
+    added["call"] = pa.array(calls.astype(np.int8), mask=unknown)
+    if isinstance(saved, SavedModel) and saved.risk:
+        added["risk"] = pa.array(risk_of(saved.risk, scores), mask=unknown)
+    return added
 
 
 def _as_tables(stream: RowStream, called: Iterable[Called]) -> Iterator[pa.Table]:
@@ -152,4 +160,7 @@ def _info_fields(saved: Saved) -> dict[str, InfoField]:
     fields = {"call": InfoField("MINIMAXROC_CALL", "Integer", about)}
     if not isinstance(saved, SavedRule):
         fields[MODEL_SCORE] = InfoField(score, "Float", "The score of a saved model")
+        if saved.risk:
+            about = "The probability of a positive, at the model's training prevalence"
+            fields["risk"] = InfoField("MINIMAXROC_RISK", "Float", about)
     return fields

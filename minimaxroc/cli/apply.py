@@ -18,7 +18,9 @@ COMMAND = Command(
         "gas_score": "For a model: its log-odds, or an SVM's decision value.",
         "points, evidence": "For saved bands, in place of a call: -8 to 8, and the level's name. "
         "0 and indeterminate between the bands; NA with no score.",
-        "call": "1 or 0. NA for a row with none of a model's features; or with no score, unless "
-        "the rule was saved with --missing worst.",
+        "call": "1 or 0. NA for a row with no score or none of a model's features, unless "
+        "the file was saved with --missing worst.",
+        "risk": "For a model that has one: the probability of a positive, at the prevalence of "
+        "its training table. In a VCF, MINIMAXROC_RISK.",
     },
 )

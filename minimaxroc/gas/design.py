@@ -19,12 +19,15 @@ NO_ROWS = np.empty(0, np.int64)
 class Features:
     """`values` is columns by samples, NaN where missing. Feature i is columns starts[i] to
     starts[i + 1]: one for a number, and one for each category but the first. The first `kept`
-    features are always in the model. If `trimmed`, a model sees outliers pulled in to a limit."""
+    features are always in the model. If `trimmed`, a model sees outliers pulled in to a limit,
+    except in those. A gap takes its column's median; or where `worst` is -1 its minimum, and where
+    it is 1 its maximum."""
 
     values: Array
     starts: Array
     kept: int = 0
     trimmed: bool = False
+    worst: Array | None = None
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -34,7 +37,15 @@ class Features:
 
     def select(self, features: Sequence[int]) -> "Features":
         starts = np.append(0, np.cumsum(np.diff(self.starts)[list(features)]))
-        return replace(self, values=self.values[self.columns_of(features)], starts=starts)
+        columns = self.columns_of(features)
+        worst = None if self.worst is None else self.worst[columns]
+        return replace(self, values=self.values[columns], starts=starts, worst=worst)
+
+    def shuffled(self, donors: Array) -> "Features":
+        """Each sample keeps its kept features, and has the others of its donor."""
+        values, kept = self.values.take(donors, axis=1), self.starts[self.kept]
+        values[:kept] = self.values[:kept]
+        return replace(self, values=values)
 
 
 class Scaling(NamedTuple):
@@ -95,9 +106,10 @@ class Design:
             self.scaling.median[columns] = median = self._fills(columns, values)
             values = np.where(np.isnan(values), median[:, None], values)
         if self.features.trimmed:
-            self.scaling.low[columns], self.scaling.high[columns] = low, high = _limits(
-                values[:, :size]
-            )
+            low, high = _limits(values[:, :size])
+            kept = max(self.features.starts[self.features.kept] - columns.start, 0)
+            low[:kept], high[:kept] = -np.inf, np.inf
+            self.scaling.low[columns], self.scaling.high[columns] = low, high
             values = values.clip(low[:, None], high[:, None])
         training = values[:, :size]
         span = training.max(axis=1) - training.min(axis=1)
@@ -125,8 +137,15 @@ class Design:
         return self.scaling.take(columns)._replace(median=self._fills(columns, self._raw(columns)))
 
     def _fills(self, columns: Sequence[int] | slice, values: Array) -> Array:
-        usual = self._usual_categories[columns]
-        return np.where(np.isnan(usual), medians(values[:, : len(self.positive)]), usual)
+        usual, training = self._usual_categories[columns], values[:, : len(self.positive)]
+        fills = medians(training)
+        if self.features.worst is not None:
+            worst = self.features.worst[columns]
+            least, most = np.fmin.reduce(training, axis=1), np.fmax.reduce(training, axis=1)
+            fills = np.where(
+                (worst == 0) | np.isnan(least), fills, np.where(worst < 0, least, most)
+            )
+        return np.where(np.isnan(usual), fills, usual)
 
 
 def _usual_categories(features: Features, rows: Array) -> Array:

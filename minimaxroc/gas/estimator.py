@@ -14,7 +14,9 @@ from minimaxroc.engine.resampling import RandomKey
 from minimaxroc.gas.design import Features
 from minimaxroc.gas.folds import Samples
 from minimaxroc.gas.problem import LocalPool, Problem, fitting
+from minimaxroc.gas.risk import risk_of, risk_without_folds
 from minimaxroc.gas.selection import select
+from minimaxroc.gas.validation import ValidationPlan, validate
 from minimaxroc.options.gas import DEFAULT_FEATURES, SearchOptions
 from minimaxroc.parallel import thread_workers
 from minimaxroc.results import Array
@@ -30,6 +32,8 @@ class GasClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):  # type: ign
 
     After `fit`, `selected_` has the chosen columns in order, `train_auc_` the training AUC after
     each, `threshold_` the cut on the model's own scale, and `stop_` why the search ended.
+    `risk_` has the intercept and slope behind `predict_proba`. They are fitted to the held-out
+    scores of `cv` folds, each a search of its own; `cv=0` saves that time.
     """
 
     def __init__(
@@ -46,6 +50,7 @@ class GasClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):  # type: ign
         cost: float = 1.0,
         gamma: float | None = None,
         degree: int = 3,
+        cv: int = 5,
         seed: int = 0,
         threads: int | None = None,
     ) -> None:
@@ -58,11 +63,13 @@ class GasClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):  # type: ign
             gamma,
             degree,
         )
-        self.seed, self.threads = seed, threads
+        self.cv, self.seed, self.threads = cv, seed, threads
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Rows that share a value of `groups` stay together in any inner fold or subsample."""
         options = SearchOptions(**{f.name: getattr(self, f.name) for f in fields(SearchOptions)})
+        if not isinstance(self.cv, int | np.integer) or self.cv < 0 or self.cv == 1:
+            raise ValueError("cv must be a number of folds, at least 2, or 0 for none.")
         X, y = validate_data(self, X, y, **_CHECKS)
         check_classification_targets(y)
         check_consistent_length(y, groups)
@@ -73,8 +80,14 @@ class GasClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):  # type: ign
             raise ValueError("y has one class, and two are needed.")
         problem = Problem(Features(np.ascontiguousarray(X.T), np.arange(X.shape[1] + 1)), options)
         samples = Samples.of(codes == 1, None if groups is None else np.asarray(groups, str))
+        plan = ValidationPlan(min(self.cv, samples.most_folds()), repeats=1, permutations=0)
+        self.risk_ = risk_without_folds(options)
         with fitting(), thread_workers(self.threads) as workers:
-            selection = select(LocalPool(problem, workers), samples, RandomKey((options.seed,)))
+            pool, random_key = LocalPool(problem, workers), RandomKey((options.seed,))
+            selection = select(pool, samples, random_key)
+            if plan.folds > 1:
+                validation = validate(pool, samples, plan, random_key, lambda done: None)
+                self.risk_ = validation.risk(samples.labels)
         self.panel_, self.stop_ = selection.panel(), selection.outcome.stop
         self.selected_, self.threshold_ = (
             np.array(self.panel_.columns, np.intp),
@@ -83,12 +96,13 @@ class GasClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):  # type: ign
         self.train_auc_ = np.array([node.auc for node in selection.outcome.path[1:]])
         return self
 
+    def _scores(self, X: Any) -> Array:
+        check_is_fitted(self)
+        return self.panel_.scores(validate_data(self, X, reset=False, **_CHECKS).T[self.selected_])
+
     def decision_function(self, X: Any) -> Array:
         """The model's score less the threshold."""
-        check_is_fitted(self)
-        scores = self.panel_.scores(
-            validate_data(self, X, reset=False, **_CHECKS).T[self.selected_]
-        )
+        scores = self._scores(X)
         # A model that calls nothing has an infinite threshold.
         return (
             scores - self.threshold_ if np.isfinite(self.threshold_) else np.full(len(scores), -1.0)
@@ -98,10 +112,16 @@ class GasClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):  # type: ign
         calls = self.decision_function(X) >= 0
         return np.asarray(self.classes_[calls.astype(np.intp)])
 
-    @available_if(lambda self: self.model == "logistic")  # type: ignore[untyped-decorator]
+    def _has_risk(self) -> bool:
+        return bool(self.cv or (self.model == "logistic" and not self.stable))
+
+    @available_if(_has_risk)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Array:
-        """At the prevalence for which the minimax threshold is a probability of one half."""
-        positive = (1 + np.tanh(self.decision_function(X) / 2)) / 2
+        """The risk, at the training prevalence. `predict` cuts at the threshold, not at a half."""
+        scores = self._scores(X)
+        if self.risk_ is None:
+            raise ValueError("This model's risk needs folds, and so 2 samples of each class.")
+        positive = risk_of(self.risk_, scores)
         return np.column_stack([1 - positive, positive])
 
     def _get_support_mask(self) -> Array:

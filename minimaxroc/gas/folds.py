@@ -58,3 +58,28 @@ class Samples:
         labels = self.labels.copy()
         labels[self.rows] = np.where(kinds[units] == 1, shuffled, kinds[units] == 0)
         return replace(self, labels=labels)
+
+    def donors(self, random_key: RandomKey) -> Array:
+        """A shuffle of the rows, for features to follow. Units of one class swap whole with others
+        of as many rows, and a unit that has both classes is shuffled within."""
+        random, (units, kinds) = random_key.generator(), self._kinds()
+        pools = self._swap_pools(units, kinds)[units]
+        places = random.permutation(len(kinds))[units]
+        within = np.where(kinds[units] == 1, random.random(len(units)), 0)
+        donors = np.arange(len(self.labels))
+        takers, givers = np.lexsort((units, pools)), np.lexsort((within, places, pools))
+        donors[self.rows[takers]] = self.rows[givers]
+        return donors
+
+    def unswappable(self) -> int:
+        """How many rows `donors` can never move."""
+        units, kinds = self._kinds()
+        _, pools, sizes = np.unique(
+            self._swap_pools(units, kinds), return_inverse=True, return_counts=True
+        )
+        return int(((sizes[pools] == 1) & (kinds != 1))[units].sum())
+
+    @staticmethod
+    def _swap_pools(units: Array, kinds: Array) -> Array:
+        """A number for each unit, equal for those that may swap."""
+        return np.where(kinds == 1, -1 - np.arange(len(kinds)), np.bincount(units))

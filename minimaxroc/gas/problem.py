@@ -9,12 +9,13 @@ from typing import Any, Protocol, TypeVar
 from threadpoolctl import threadpool_limits
 
 from minimaxroc.engine.resampling import RandomKey
+from minimaxroc.gas.cut import MINIMAX, CutRule
 from minimaxroc.gas.design import Features
 from minimaxroc.gas.folds import Samples
 from minimaxroc.gas.models import kind_of
 from minimaxroc.gas.objectives import OBJECTIVES
 from minimaxroc.gas.ranker import CandidateRanker
-from minimaxroc.options.gas import DEFAULT_FEATURES, SearchOptions
+from minimaxroc.options.gas import DEFAULT_FEATURES, DEFAULT_RIDGE, SearchOptions
 from minimaxroc.parallel import SERIAL, Workers
 
 Task = TypeVar("Task")
@@ -36,6 +37,7 @@ def fitting() -> Iterator[None]:
 class Problem:
     features: Features
     options: SearchOptions
+    cut: CutRule = MINIMAX
 
     @property
     def most(self) -> int:
@@ -44,7 +46,7 @@ class Problem:
 
     def ranker(self, samples: Samples, random_key: RandomKey, workers: Workers) -> CandidateRanker:
         features = replace(self.features, trimmed=bool(self.options.stable))
-        return CandidateRanker(
+        ranker = CandidateRanker(
             features,
             samples,
             kind_of(self.options).build(self.options),
@@ -52,6 +54,12 @@ class Problem:
             random_key,
             workers,
         )
+        options = self.options
+        if options.stable and options.model == "logistic" and options.penalty > DEFAULT_RIDGE:
+            # The strong ridge is against selection's luck, and kept features are not selected.
+            for feature in range(features.kept):
+                ranker.discount(feature, options.penalty / DEFAULT_RIDGE)
+        return ranker
 
 
 class Pool(Protocol):

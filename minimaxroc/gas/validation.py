@@ -9,8 +9,13 @@ import numpy as np
 from minimaxroc.engine.resampling import RandomKey
 from minimaxroc.gas.folds import Samples
 from minimaxroc.gas.problem import Pool
+from minimaxroc.gas.risk import fitted_risk
 from minimaxroc.gas.selection import Fold, Tested, try_fold
 from minimaxroc.results import Array
+from minimaxroc.saved import Risk
+
+# As sizes: the model of the kept features alone, and the panel that each fold returned.
+KEPT_ALONE, RETURNED = 0, -1
 
 
 @dataclass(frozen=True)
@@ -30,13 +35,23 @@ class Validation:
 
     tested: list[Tested]
     p_value: float | None
+    repeats: int
 
     def rates(self, size: int) -> Array:
-        """Folds by AUC, sensitivity and specificity. A size of -1 is each fold's own panel."""
+        """Folds by AUC, sensitivity and specificity."""
         return np.array([fold.rates[size] for fold in self.tested])
 
     def frequency(self, feature: int) -> float:
-        return sum(feature in fold.features for fold in self.tested) / len(self.tested)
+        return sum(feature in fold.features[RETURNED] for fold in self.tested) / len(self.tested)
+
+    def gain(self, size: int) -> float:
+        """The held-out AUC over that of the kept features alone."""
+        return float(np.mean(self.rates(size)[:, 0] - self.rates(KEPT_ALONE)[:, 0]))
+
+    def risk(self, labels: Array, size: int = RETURNED) -> Risk:
+        scores = np.concatenate([fold.scores_by_size[size] for fold in self.tested])
+        rows = np.concatenate([fold.rows for fold in self.tested])
+        return fitted_risk(scores, labels[rows], self.repeats)
 
 
 def validate(
@@ -46,14 +61,18 @@ def validate(
     random_key: RandomKey,
     advance: Callable[[float], None],
 ) -> Validation:
+    tests_gain = pool.problem.features.kept > 0
+
     def folds(permutation: int) -> Iterator[Fold]:
         own = random_key.branch("validation", permutation)
-        labelled = samples.permuted(own) if permutation else samples
+        # Shuffled labels would lose what the kept features know, and so test them too.
+        labelled = samples.permuted(own) if permutation and not tests_gain else samples
+        donors = samples.donors(own) if permutation and tests_gain else None
         for repeat in range(plan.repeats):
             for number, (training, held) in enumerate(
                 labelled.folds(plan.folds, own.branch(repeat))
             ):
-                yield Fold(training, held, own.branch(repeat, number))
+                yield Fold(training, held, own.branch(repeat, number), donors=donors)
 
     def results() -> Iterator[Tested]:
         for tested in pool.map(
@@ -62,13 +81,13 @@ def validate(
             advance(1)
             yield tested
 
-    def mean_auc(run: list[Tested]) -> float:
-        return float(np.mean([fold.rates[-1, 0] for fold in run]))
+    def statistic(run: list[Tested]) -> float:
+        found = Validation(run, None, plan.repeats)
+        return found.gain(RETURNED) if tests_gain else float(found.rates(RETURNED)[:, 0].mean())
 
     pending = results()
     runs = iter(lambda: list(islice(pending, plan.folds * plan.repeats)), [])
     tested = next(runs)
-    as_good = sum(mean_auc(run) >= mean_auc(tested) - 1e-12 for run in runs)
-    return Validation(
-        tested, (1 + as_good) / (1 + plan.permutations) if plan.permutations else None
-    )
+    as_good = sum(statistic(run) >= statistic(tested) - 1e-12 for run in runs)
+    p_value = (1 + as_good) / (1 + plan.permutations) if plan.permutations else None
+    return Validation(tested, p_value, plan.repeats)

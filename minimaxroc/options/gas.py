@@ -1,14 +1,15 @@
 """The options of `gas-select`."""
 
 import re
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from minimaxroc.errors import UsageError
 from minimaxroc.options import parsers
-from minimaxroc.options.declare import Options, option
+from minimaxroc.options.declare import Options, declaration, option
 from minimaxroc.options.inputs import COLUMNS, ROWS, RUN, InputOptions
-from minimaxroc.options.threshold import plot_option
+from minimaxroc.options.parsers import Range
+from minimaxroc.options.threshold import CRITERIA, Floor, ThresholdOptions, plot_option
 from minimaxroc.settings import flag
 
 SEARCH = "The search"
@@ -17,7 +18,9 @@ VALIDATION = "Validation"
 
 MAX_FEATURES = 200
 DEFAULT_FEATURES = 10
+DEFAULT_RIDGE = 1.0
 STABLE_RIDGE = 30.0
+CUT_OPTIONS = ("criterion", "at_least", "prevalence", "cost_ratio")
 KERNELS = ("linear", "rbf", "poly", "sigmoid")
 OBJECTIVES = ("auc", "gini", "chi2", "aic", "bic", "cv-auc")
 
@@ -43,6 +46,12 @@ def model(value: Any) -> Any:
     if str(value).lower() not in ("logistic", "svm"):
         raise ValueError(f'"{value}" is not logistic or svm')
     return str(value).lower()
+
+
+def _as_in_threshold(name: str, **changes: Any) -> Any:
+    declared = next(own for own in fields(ThresholdOptions) if own.name == name)
+    metadata = {"declaration": replace(declaration(declared), **changes)}
+    return field(default=declared.default, metadata=metadata)
 
 
 # fmt: off
@@ -83,7 +92,8 @@ class SearchOptions(Options):
 
     @property
     def penalty(self) -> float:
-        return (STABLE_RIDGE if self.stable else 1.0) if self.ridge is None else self.ridge
+        usual = STABLE_RIDGE if self.stable else DEFAULT_RIDGE
+        return usual if self.ridge is None else self.ridge
 
     @property
     def judged_by(self) -> str:
@@ -115,21 +125,34 @@ class GasOptions(SearchOptions, InputOptions):
         "column that is named outright is one categorical feature.", COLUMNS, "COL",
         aliases=("-s", "--feature"))
     missing: str = option(
-        "drop", "Gaps are filled, and a row with no features dropped; or any gap is an error.",
-        ROWS, "drop|error", choices=("drop", "worst", "error"))
+        "drop", "A gap takes the feature's median, and a row with no features is dropped; or for "
+        "non-detects (worst) it takes the minimum; or it is an error.", ROWS,
+        choices=("drop", "worst", "error"))
+    lower: tuple[str, ...] = option(
+        (), "With --missing worst, a feature whose gaps take its maximum; repeatable; may be a "
+        "glob.", COLUMNS, "COL")
     keep: tuple[str, ...] = option(
-        (), "A feature that is always in the model, and not counted in K; repeatable.", SEARCH,
-        "COL")
+        (), "A feature that is always in the model, and not counted in K; repeatable; may be a "
+        "glob.", SEARCH, "COL")
+    criterion: tuple[str, ...] = _as_in_threshold(
+        "criterion", help=f"What the panel's cut should be best at: {', '.join(CRITERIA)}. "
+        "By default minimax.")
+    at_least: tuple[Floor, ...] = _as_in_threshold("at_least")
+    prevalence: Range | None = _as_in_threshold("prevalence")
+    cost_ratio: Range | None = _as_in_threshold("cost_ratio")
     cv: int = option(
         5, "Folds of nested cross-validation; 0 turns it off.", VALIDATION, "K",
         parse=parsers.whole(0, 1000))
     repeats: int = option(
         1, "How many times the folds are drawn.", VALIDATION, "N", parse=parsers.whole(1, 1000))
     permutations: int = option(
-        0, "Add a p-value for cv_auc, from N shuffles of the labels.", VALIDATION, "N",
-        parse=parsers.whole(0, 100_000))
+        0, "Add a p-value for cv_auc, or with --keep for cv_gain, from N shuffles.", VALIDATION,
+        "N", parse=parsers.whole(0, 100_000))
     save: str | None = option(
         None, "Save the model, for apply and --using.", RUN, "FILE", path="written")
+    formula: str | None = option(
+        None, "Write the whole model as a table, in the features' own units.", RUN, "FILE",
+        path="written")
     held_out: str | None = option(
         None, "Write each sample's out-of-fold score.", RUN, "FILE", path="written")
     trace: str | None = option(
@@ -143,17 +166,27 @@ class GasOptions(SearchOptions, InputOptions):
         """Without the tables and paths, which a cluster has no use for."""
         return SearchOptions(**{f.name: getattr(self, f.name) for f in fields(SearchOptions)})
 
+    def implied(self) -> dict[str, Any]:
+        """Gaps are filled by the model, so the reader must not rank them last."""
+        return {"missing": "drop"} if self.missing == "worst" else {}
+
     def check(self) -> None:
         super().check()
         for name, reason in REFUSED.items():
             if self.given(name):
                 raise UsageError(f"gas-select cannot take {flag(name)}: {reason}.")
-        directed = self.multi != "extreme" and self.given("direction", "lower")
-        if directed or self.missing == "worst":
+        has_ends = self.multi == "extreme" or self.missing == "worst"
+        if self.direction == "auto" or (self.given("direction", "lower") and not has_ends):
             raise UsageError(
-                "A model finds each feature's direction and fills its gaps, so gas-select takes "
-                "no --direction, --lower or --missing worst."
+                "A model finds each feature's direction, so gas-select takes --direction or "
+                "--lower only to say which end --missing worst or --multi extreme takes."
             )
+        if len(self.criterion) > 1:
+            raise UsageError("A panel has one cut; give one --criterion.")
+        # What threshold refuses of these is refused here.
+        ThresholdOptions(**{name: getattr(self, name) for name in self.given(*CUT_OPTIONS)})
+        is_linear = isinstance(self.model, str) and self.kernel in (None, "linear")
+        self.only_with(is_linear, "a logistic model or a linear SVM", "formula")
         if self.cv == 1:
             raise UsageError("--cv needs at least 2 folds, or 0 for none.")
         self.only_with(self.cv, "folds, not --cv 0", "repeats", "permutations", "held_out")
@@ -161,7 +194,7 @@ class GasOptions(SearchOptions, InputOptions):
         self.only_with(spreads, "folds or subsamples to share out", "scheduler")
         if self.save and (not isinstance(self.model, str) or callable(self.kernel)):
             raise UsageError("--save writes only data, so it needs a model and a kernel by name.")
-        if self.save and self.given("direction", "lower"):
+        if self.save and self.multi == "extreme" and self.given("direction", "lower"):
             raise UsageError("A saved model takes the highest for --multi extreme, not the lowest.")
 
 

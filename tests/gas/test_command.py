@@ -86,7 +86,7 @@ def test_a_features_scale_changes_nothing(clinic, scale):
         "--by x",
         "--weight x",
         "--count x",
-        "--missing worst",
+        "--lower texture",
         "--direction lower",
         "--kernel rbf",
         "--ridge 2 --model svm",

@@ -11,8 +11,11 @@ import minimaxroc
 from minimaxroc import GasClassifier
 from tests.gas import plain
 
+# As for scikit-learn's own threshold classifiers.
+EXCUSED = {"check_classifiers_train": "predict cuts at the threshold, not at a risk of one half"}
 
-@parametrize_with_checks([GasClassifier(3, threads=1)])
+
+@parametrize_with_checks([GasClassifier(3, threads=1)], expected_failed_checks=lambda _: EXCUSED)
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 

@@ -54,9 +54,11 @@ def load_cohort(job: Job, options: GasOptions) -> Cohort:
     levels, coded = _coded_features(stream, rows, options)
     features = _features(rows.scores, coded, job.workers)
     names = [*summary.scores, *stream.plan.scores.coded]
+    if options.missing == "worst":
+        features = replace(features, worst=_worst_ends(features, names, levels, summary))
 
     gaps = np.isnan(features.values)[features.starts[:-1]]
-    usable = np.flatnonzero(~gaps.any(axis=0) if options.common_rows else ~gaps.all(axis=0))
+    usable = _usable_rows(gaps, names, options)
     summary.leaving_out(len(rows) - len(usable), "with features missing").notify_left_out()
     if len(usable) < len(rows):
         features = replace(features, values=features.values.take(usable, axis=1))
@@ -70,11 +72,40 @@ def load_cohort(job: Job, options: GasOptions) -> Cohort:
     columns = stream.plan.table.lookup
     if options.keep:
         numeric = stream.plan.scores.columns[np.isin(stream.plan.scores.names, summary.scores)]
-        places = [_place(name, columns, numeric.tolist(), names) for name in options.keep]
+        places = [
+            place for name in options.keep for place in _places(name, columns, numeric, names)
+        ]
+        gappy = [names[p] for p in places if names[p] not in levels and gaps[p].any()]
+        if gappy and options.missing == "worst":
+            notify(f"warning: gaps in kept columns are taken as non-detects too: {listed(gappy)}.")
         features, names = _kept_first(features, names, places)
     samples = Samples.of(rows.positive, rows.keys.get(SUBJECT))
     ids = stream.names(SAMPLE, rows) if SAMPLE in rows.keys else list(map(str, usable + 1))
     return Cohort(names, levels, features, samples, summary, ids, columns)
+
+
+def _worst_ends(
+    features: Features, names: list[str], levels: dict[str, list[str]], summary: ReadSummary
+) -> Array:
+    """For `Features.worst`. Categories have no order, and so no worst."""
+    ends = np.array([0 if name in levels else -1 for name in names])
+    ends[np.flatnonzero(summary.lower)] = 1
+    return ends.repeat(np.diff(features.starts))
+
+
+def _usable_rows(gaps: Array, names: list[str], options: GasOptions) -> Array:
+    """`gaps` is features by rows."""
+    empty = list(compress(names, np.asarray(gaps.all(axis=1))))
+    if len(empty) == len(names) or (empty and options.common_rows):
+        advice = "Choose other features with -s"
+        advice = advice if len(empty) == len(names) else "Use -x, or drop --common-rows"
+        raise DataError(f"no labelled row has a value for {listed(empty)}. {advice}.")
+    if options.missing == "worst":
+        return np.arange(gaps.shape[1])
+    usable = np.flatnonzero(~gaps.any(axis=0) if options.common_rows else ~gaps.all(axis=0))
+    if not len(usable):
+        raise DataError("no row has every feature. Drop --common-rows to have the gaps filled.")
+    return usable
 
 
 def _coded_features(
@@ -118,12 +149,14 @@ def _features(numbers: Array, coded: list[Array], workers: Workers) -> Features:
     return Features(values, starts)
 
 
-def _place(name: str, columns: Columns, numeric: list[int], names: list[str]) -> int:
-    """Where a kept feature is among the features."""
-    column = columns.find(name)
-    if column in numeric:
-        return numeric.index(column)
-    return names.index(name if column is None else columns.names[column], len(numeric))
+def _places(pattern: str, columns: Columns, numeric: Array, names: list[str]) -> list[int]:
+    """Where the features that one --keep names are among the features."""
+    by_column = {column: place for place, column in enumerate(numeric.tolist())}
+    coded = {name: place for place, name in enumerate(names) if place >= len(numeric)}
+    found = (by_column.get(c, coded.get(columns.names[c])) for c in columns.matching(pattern))
+    if places := [place for place in found if place is not None]:
+        return places
+    raise DataError(f'--keep "{pattern}" names no column that can be a feature.')
 
 
 def _kept_first(

@@ -1,22 +1,23 @@
 """`gas-select`: the panel, step by step, beside what it does on rows that it has not seen."""
 
 from itertools import count
-from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from minimaxroc.analyses.gas.cohort import Cohort, load_cohort
 from minimaxroc.analyses.gas.files import files
+from minimaxroc.analyses.gas.steps import steps_table
 from minimaxroc.analyses.job import Job
+from minimaxroc.engine.game import Game
 from minimaxroc.engine.resampling import RandomKey
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import counted, notify, progress
-from minimaxroc.gas.model import LinearPredictor
+from minimaxroc.gas.cut import MINIMAX, CutRule
+from minimaxroc.gas.intervals import auc_interval, gain_interval
 from minimaxroc.gas.objectives import auc_of
 from minimaxroc.gas.problem import LocalPool, Pool, Problem, fitting
 from minimaxroc.gas.selection import Selection, select
-from minimaxroc.gas.validation import Validation, ValidationPlan, validate
+from minimaxroc.gas.validation import RETURNED, Validation, ValidationPlan, validate
 from minimaxroc.options.gas import GasOptions
 from minimaxroc.results import Result
 from minimaxroc.tables import check_fits
@@ -28,12 +29,6 @@ STOPS = {
     "budget": "no feature improves it, and no backtracks are left",
     "voted": "these features had the most votes",
 }
-_TRAINING = ("train_auc", "gain", "objective", "coefficient")
-_HELD_OUT = ("cv_auc", "cv_auc_sd", "cv_sensitivity", "cv_specificity", "frequency")
-_SCHEMA = pa.schema(
-    [("step", pa.int64()), ("feature", pa.string())]
-    + [(name, pa.float64()) for name in _TRAINING + _HELD_OUT]
-)
 
 
 def gas_select(job: Job, options: GasOptions) -> Result:
@@ -46,14 +41,16 @@ def gas_select(job: Job, options: GasOptions) -> Result:
     if options.model == "svm":
         matrix_bytes = 16 * len(cohort.samples.rows) ** 2
         check_fits(job.workers.count * matrix_bytes, "The SVM's kernel matrix")
-    problem, plan = Problem(cohort.features, options.search()), _plan(cohort, options)
+    problem = Problem(cohort.features, options.search(), _cut_rule(options))
+    plan = _plan(cohort, options)
     pool: Pool = (
         cluster_pool(client, problem, job.workers) if client else LocalPool(problem, job.workers)
     )
     selection, validation = _search(pool, problem, cohort, plan, RandomKey((options.seed,)))
-    table = _table(cohort, selection, validation)
+    _check_cuts(problem.cut, selection, validation)
+    table = steps_table(cohort, selection, validation, options)
     _warn_of_leaks(cohort, selection)
-    _sum_up(selection, validation, options)
+    _sum_up(cohort, selection, validation, options)
     return Result([table], files(cohort, problem, selection, validation, table, options))
 
 
@@ -85,45 +82,34 @@ def _plan(cohort: Cohort, options: GasOptions) -> ValidationPlan:
         )
     if folds < options.cv:
         notify(f"the smaller class has {folds} {unit}, so there are {folds} folds.")
+    if options.permutations and options.keep and (fixed := cohort.samples.unswappable()):
+        notify(
+            f"{counted(fixed, 'row')} cannot be shuffled, as no other subject has as many rows as "
+            "theirs. That makes a small p-value harder to reach."
+        )
     return ValidationPlan(folds, options.repeats, options.permutations)
 
 
-def _table(cohort: Cohort, selection: Selection, validation: Validation | None) -> pa.Table:
-    ranker, (root, *added) = selection.ranker, selection.outcome.path
-    steps = [(0, feature, root) for feature in root.features]
-    steps += [(step, node.features[-1], node) for step, node in enumerate(added, 1)]
-    before = [0.5, *(node.auc for node in selection.outcome.path)]
-    coefficients, rows = _coefficients(cohort, selection), []
-    for step, feature, node in steps:
-        row: dict[str, Any] = {
-            "step": step,
-            "feature": cohort.names[feature],
-            "train_auc": node.auc,
-            "gain": node.auc - before[step],
-            "objective": ranker.objective.shown(node.merit),
-            "coefficient": coefficients.get(feature),
-        }
-        if validation:
-            rates = validation.rates(-1 if step == len(added) else step)
-            row["cv_auc"], row["cv_sensitivity"], row["cv_specificity"] = rates.mean(axis=0)
-            row["cv_auc_sd"] = rates[:, 0].std(ddof=1)
-            row["frequency"] = validation.frequency(feature)
-        rows.append(row)
-    table = pa.Table.from_pylist(rows, _SCHEMA)
-    if validation is None or validation.p_value is None:
-        return table
-    p_values = [validation.p_value if row is rows[-1] else None for row in rows]
-    return table.append_column("p_value", pa.array(p_values, pa.float64()))
+def _cut_rule(options: GasOptions) -> CutRule:
+    usual = MINIMAX.game
+    game = Game(options.prevalence or usual.prevalence, options.cost_ratio or usual.cost_ratio)
+    criterion = options.criterion[0] if options.criterion else MINIMAX.criterion
+    return CutRule(criterion, options.at_least, game)
 
 
-def _coefficients(cohort: Cohort, selection: Selection) -> dict[int, float]:
-    """On the input's scale, for the features that are one column of a linear model."""
-    node, scale = selection.outcome.path[-1], selection.ranker.design.scaling.scale
-    if not isinstance(predictor := node.predictors[0], LinearPredictor):
-        return {}
-    by_column = dict(zip(node.columns, (predictor.coefficients / scale[node.columns]).tolist()))
-    columns = {feature: cohort.features.columns_of([feature]) for feature in node.features}
-    return {feature: by_column[own[0]] for feature, own in columns.items() if len(own) == 1}
+def _check_cuts(cut: CutRule, selection: Selection, validation: Validation | None) -> None:
+    if cut == MINIMAX:
+        return
+    node = selection.outcome.path[-1]
+    if np.isnan(threshold := cut.threshold(node.scores, node.positive)):
+        raise DataError("no cut of the panel's score meets --at-least. Ask for less.")
+    if len(np.unique(node.scores >= threshold)) == 1:
+        notify("warning: the cut that was asked for gives every training row the same call.")
+    if validation and (unmet := int(np.isnan(validation.rates(RETURNED)[:, 1]).sum())):
+        notify(
+            f"in {counted(unmet, 'fold')} no cut meets --at-least, so cv_sensitivity and "
+            "cv_specificity are NA."
+        )
 
 
 def _warn_of_leaks(cohort: Cohort, selection: Selection) -> None:
@@ -137,7 +123,9 @@ def _warn_of_leaks(cohort: Cohort, selection: Selection) -> None:
             )
 
 
-def _sum_up(selection: Selection, validation: Validation | None, options: GasOptions) -> None:
+def _sum_up(
+    cohort: Cohort, selection: Selection, validation: Validation | None, options: GasOptions
+) -> None:
     outcome, node = selection.outcome, selection.outcome.path[-1]
     filled = sum(move.action == "fill" for move in outcome.moves)
     found = counted(len(outcome.path) - 1 - filled, "feature")
@@ -148,12 +136,19 @@ def _sum_up(selection: Selection, validation: Validation | None, options: GasOpt
             f"training AUC {node.auc:.3f}, which overstates: there is no held-out AUC under --cv 0."
         )
     else:
-        aucs = validation.rates(-1)[:, 0]
+        aucs = validation.rates(RETURNED)[:, 0]
         tested = "" if validation.p_value is None else f"; permutation p = {validation.p_value:.3g}"
+        low, high = auc_interval(validation, cohort.samples, RETURNED)
         notify(
-            f"held-out AUC {np.mean(aucs):.3f} (SD {aucs.std(ddof=1):.3f} over {len(aucs)} folds"
-            f"{tested}); training AUC {node.auc:.3f}."
+            f"held-out AUC {np.mean(aucs):.3f} ({low:.3f} to {high:.3f}; SD {aucs.std(ddof=1):.3f} "
+            f"over {len(aucs)} folds{'' if options.keep else tested}); training AUC {node.auc:.3f}."
         )
+        if options.keep:
+            low, high = gain_interval(validation, cohort.samples, RETURNED)
+            notify(
+                f"held-out gain over the kept columns alone {validation.gain(RETURNED):+.3f} "
+                f"({low:+.3f} to {high:+.3f}{tested})."
+            )
     if options.ridge == 0 and node.auc == 1:
         notify(
             "the classes are separated, so without a ridge the coefficients' size means nothing."

@@ -7,7 +7,7 @@ from minimaxroc.analyses.gas.cohort import Cohort
 from minimaxroc.errors import DataError
 from minimaxroc.gas.problem import Problem
 from minimaxroc.gas.selection import Selection
-from minimaxroc.gas.validation import Validation
+from minimaxroc.gas.validation import RETURNED, Validation
 from minimaxroc.options.gas import GasOptions
 from minimaxroc.results import result_table
 
@@ -21,13 +21,17 @@ def files(
     options: GasOptions,
 ) -> dict[str, bytes | pa.Table]:
     found: dict[str, bytes | pa.Table] = {}
-    if (options.save or options.plot) and not len(table):
+    if (options.save or options.formula or options.plot) and not len(table):
         raise DataError("no feature improves on chance, so there is no model to save or draw.")
-    if options.save:
-        from minimaxroc.analyses.gas.saving import method_of, saved_model
+    if options.save or options.formula:
+        from minimaxroc.analyses.gas.saving import formula_table, saved_model
+        from minimaxroc.saved import encode
 
-        method = method_of(problem, selection, validation)
-        found[options.save] = saved_model(cohort, selection, table, method)
+        model = saved_model(cohort, problem.cut, selection, validation, table, options)
+        if options.save:
+            found[options.save] = encode(model)
+        if options.formula:
+            found[options.formula] = formula_table(model)
     if options.held_out and validation:
         found[options.held_out] = _held_out(cohort, validation, options.repeats)
     if options.trace:
@@ -44,13 +48,15 @@ def _held_out(cohort: Cohort, validation: Validation, repeats: int) -> pa.Table:
     rows = np.concatenate([fold.rows for fold in tested])
     numbers = np.repeat(np.arange(len(tested)), [len(fold.rows) for fold in tested])
     repeat, within_repeat = np.divmod(numbers, len(tested) // repeats)
+    has_no_cut = np.isnan(validation.rates(RETURNED)[numbers, 1])
+    calls = np.concatenate([fold.calls for fold in tested]).astype(np.int8)
     columns = {
         "sample": pa.array(cohort.sample_names, pa.string()).take(rows),
         "repeat": repeat + 1,
         "fold": within_repeat + 1,
         "label": cohort.samples.labels[rows].astype(np.int8),
         "gas_score": np.concatenate([fold.scores for fold in tested]),
-        "call": np.concatenate([fold.calls for fold in tested]).astype(np.int8),
+        "call": pa.array(calls, mask=has_no_cut),
     }
     return result_table(columns).take(np.lexsort((rows, repeat)))
 
