@@ -16,7 +16,7 @@ from minimaxroc.saved import SavedModel, load
 
 TABLES, LEAST_COVERAGE = 100, 0.9
 # The intervals' factors were set on other seeds than these.
-SEEDS = range(1000, 1000 + TABLES)
+SEEDS = range(2000, 2000 + TABLES)
 
 
 class Study(NamedTuple):

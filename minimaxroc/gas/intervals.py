@@ -16,11 +16,19 @@ from minimaxroc.results import Array
 
 QUANTILE = normal_quantile(0.95)
 # For folds that all choose the same features, and for folds that have none in common.
-LEAST_FACTOR, MOST_FACTOR = 2.0, 4.0
+LEAST_FACTOR, MOST_FACTOR = 2.0, 3.0
+# The saved panel saw more rows than any fold, and may have found a marker that they missed. So the
+# upper end is measured from this far towards the training figure, as in the .632 bootstrap.
+TRAINING_WEIGHT = 0.368
 
 
-def auc_interval(validation: Validation, samples: Samples, size: int) -> tuple[float, float]:
-    """Newcombe's score interval, which has a width even at an AUC of 1; wider if DeLong's is."""
+def auc_interval(
+    validation: Validation, samples: Samples, size: int, trained: float
+) -> tuple[float, float]:
+    """Newcombe's score interval, which has a width even at an AUC of 1; wider if DeLong's is.
+
+    `trained` is the panel's training AUC.
+    """
     auc = float(validation.rates(size)[:, 0].mean())
     positives, negatives = _class_sizes(samples)
 
@@ -33,20 +41,27 @@ def auc_interval(validation: Validation, samples: Samples, size: int) -> tuple[f
     excess = max(1, measured / variance_at(auc)) if 0 < auc < 1 else 1
     reach = QUANTILE**2 * _factor(validation, size) * excess
 
-    def is_plausible(true: float) -> bool:
-        return (true - auc) ** 2 <= reach * variance_at(true)
+    def end(start: float, limit: float) -> float:
+        return _edge(lambda true: (true - start) ** 2 <= reach * variance_at(true), start, limit)
 
-    return _edge(is_plausible, auc, 0), _edge(is_plausible, auc, 1)
+    return end(auc, 0), end(_hopeful(auc, trained), 1)
 
 
-def gain_interval(validation: Validation, samples: Samples, size: int) -> tuple[float, float]:
+def gain_interval(
+    validation: Validation, samples: Samples, size: int, trained: float
+) -> tuple[float, float]:
+    """`trained` is the gain on the training rows."""
     both = zip(*(_placements(validation, samples, own) for own in (size, KEPT_ALONE)))
     variance = _variance(validation, samples, [panel - kept for panel, kept in both])
     # Two models that rank these rows alike may still differ on a row that was not drawn.
     unseen = 1 / min(_class_sizes(samples)) ** 2
     reach = QUANTILE * float(np.sqrt(_factor(validation, size) * variance + unseen))
     gain = validation.gain(size)
-    return max(gain - reach, -1), min(gain + reach, 1)
+    return max(gain - reach, -1), min(_hopeful(gain, trained) + reach, 1)
+
+
+def _hopeful(held_out: float, trained: float) -> float:
+    return held_out + TRAINING_WEIGHT * max(trained - held_out, 0)
 
 
 def _factor(validation: Validation, size: int) -> float:

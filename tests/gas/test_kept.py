@@ -68,3 +68,10 @@ def test_copies_of_a_subjects_rows_do_not_narrow_the_intervals(table):
 def test_a_perfect_auc_still_has_an_interval(table):
     row = minimaxroc.gas_select(table.assign(f0=table["label"]), k=1).iloc[-1]
     assert 0.8 < row.cv_auc_low < 0.99 < row.cv_auc_high == row.cv_auc == 1
+
+
+def test_a_gain_over_worse_than_chance_is_flagged(cli, table):
+    # With no signal in the whole, a held-out fold leans against its training rows.
+    table["f0"] -= table.groupby("label")["f0"].transform("mean")
+    table.to_csv("t.csv", index=False)
+    assert "worse than chance" in cli("gas-select t.csv --keep f0 -k 1").err

@@ -17,7 +17,7 @@ from minimaxroc.gas.intervals import auc_interval, gain_interval
 from minimaxroc.gas.objectives import auc_of
 from minimaxroc.gas.problem import LocalPool, Pool, Problem, fitting
 from minimaxroc.gas.selection import Selection, select
-from minimaxroc.gas.validation import RETURNED, Validation, ValidationPlan, validate
+from minimaxroc.gas.validation import KEPT_ALONE, RETURNED, Validation, ValidationPlan, validate
 from minimaxroc.options.gas import GasOptions
 from minimaxroc.results import Result
 from minimaxroc.tables import check_fits
@@ -138,17 +138,23 @@ def _sum_up(
     else:
         aucs = validation.rates(RETURNED)[:, 0]
         tested = "" if validation.p_value is None else f"; permutation p = {validation.p_value:.3g}"
-        low, high = auc_interval(validation, cohort.samples, RETURNED)
+        low, high = auc_interval(validation, cohort.samples, RETURNED, node.auc)
         notify(
             f"held-out AUC {np.mean(aucs):.3f} ({low:.3f} to {high:.3f}; SD {aucs.std(ddof=1):.3f} "
             f"over {len(aucs)} folds{'' if options.keep else tested}); training AUC {node.auc:.3f}."
         )
         if options.keep:
-            low, high = gain_interval(validation, cohort.samples, RETURNED)
+            trained = node.auc - outcome.path[0].auc
+            low, high = gain_interval(validation, cohort.samples, RETURNED, trained)
             notify(
                 f"held-out gain over the kept columns alone {validation.gain(RETURNED):+.3f} "
                 f"({low:+.3f} to {high:+.3f}{tested})."
             )
+            if (alone := validation.rates(KEPT_ALONE)[:, 0].mean()) < 0.5:
+                notify(
+                    f"warning: the kept columns alone did worse than chance ({alone:.3f}), so the "
+                    "gain overstates what the panel adds."
+                )
     if options.ridge == 0 and node.auc == 1:
         notify(
             "the classes are separated, so without a ridge the coefficients' size means nothing."

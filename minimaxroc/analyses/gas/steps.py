@@ -32,7 +32,10 @@ def steps_table(
     steps += [(step, node.features[-1], node) for step, node in enumerate(added, 1)]
     before = [0.5, *(node.auc for node in selection.outcome.path)]
     sizes = [*range(len(added)), last]
-    held_out = [_held_out(cohort, validation, size) if validation else {} for size in sizes]
+    held_out = [
+        _held_out(cohort, validation, size, node.auc, root.auc) if validation else {}
+        for size, node in zip(sizes, selection.outcome.path)
+    ]
     rows: list[dict[str, Any]] = [
         {
             "step": step,
@@ -55,15 +58,19 @@ def steps_table(
     return pa.Table.from_pylist(rows, pa.schema(types))
 
 
-def _held_out(cohort: Cohort, validation: Validation, size: int) -> dict[str, float]:
+def _held_out(
+    cohort: Cohort, validation: Validation, size: int, train_auc: float, kept_auc: float
+) -> dict[str, float]:
     rates = validation.rates(size)
     found = dict(zip(("cv_auc", "cv_sensitivity", "cv_specificity"), rates.mean(axis=0)))
     found["cv_auc_sd"] = rates[:, 0].std(ddof=1)
-    found["cv_auc_low"], found["cv_auc_high"] = auc_interval(validation, cohort.samples, size)
+    found["cv_auc_low"], found["cv_auc_high"] = auc_interval(
+        validation, cohort.samples, size, train_auc
+    )
     if cohort.features.kept and size != KEPT_ALONE:
         found["cv_gain"] = validation.gain(size)
         found["cv_gain_low"], found["cv_gain_high"] = gain_interval(
-            validation, cohort.samples, size
+            validation, cohort.samples, size, train_auc - kept_auc
         )
     return {name: value for name, value in found.items() if not np.isnan(value)}
 
