@@ -45,7 +45,9 @@ def _gas(pool: ThreadPoolExecutor) -> tuple[float, float]:
             for size in range(1, STEPS + 1):
                 list(pool.map(one_step, blocks, [blocks[0][:size]] * len(blocks)))
 
-    return _seconds(lambda: minimaxroc.GasClassifier(STEPS).fit(values, labels)), _seconds(floor)
+    return _seconds(lambda: minimaxroc.GasClassifier(STEPS, cv=0).fit(values, labels)), _seconds(
+        floor
+    )
 
 
 def run(words: list[str]) -> None:

@@ -36,7 +36,7 @@ Split = tuple[Array, Array, Array, Array]
 
 
 def gas(x: Array, y: Array, test: Array, **options: Any) -> Array:
-    return GasClassifier(K, threads=1, **options).fit(x, y).decision_function(test)
+    return GasClassifier(K, cv=0, threads=1, **options).fit(x, y).decision_function(test)
 
 
 def lasso(x: Array, y: Array, test: Array) -> Array:

@@ -8,6 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from minimaxroc.report import charts, evidence, numerals, sharing, wording
 from minimaxroc.report.axes import Axis, Line, Polygon
 from minimaxroc.report.findings import Curve, Findings, rule_at
+from minimaxroc.report.formula import formula_rows
 from minimaxroc.report.methods import methods
 
 # The side of a chart's square, in the units of its SVG.
@@ -42,6 +43,7 @@ def _rendered(template: str, **values: Any) -> bytes:
     environment.filters |= {"points": _points, "margin": _margin, "measures": wording.measures}
     environment.globals |= {
         "charts": charts,
+        "formula_rows": formula_rows,
         "sharing": sharing,
         "wording": wording,
         "SIDE": SIDE,

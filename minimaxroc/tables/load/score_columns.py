@@ -63,8 +63,14 @@ def select_scores(table: JoinedTable, spec: ReadSpec, reserved: Collection[int])
 
     for name in request.numbers:
         add_named(name, False)
-    for name in request.covariates:
-        add_named(name, True)
+    for pattern in request.covariates:
+        if not columns.every(pattern) and (found := columns.glob(pattern)):
+            passed_over = {*reserved, *excluded, *columns.ids(), *table.non_features}
+            for index in found:
+                if index not in passed_over:
+                    add_named(table.columns[index], True)
+        else:
+            add_named(pattern, True)
     for pattern in asked.score:
         if not columns.every(pattern) and (found := columns.glob(pattern)):
             add_found(found)
