@@ -8,6 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from minimaxroc.report import charts, evidence, numerals, risk, sharing, wording
 from minimaxroc.report.axes import Axis, Line, Polygon
 from minimaxroc.report.findings import Curve, Findings, rule_at
+from minimaxroc.report.formula import formula_rows
 from minimaxroc.report.methods import methods
 
 # The side of a chart's square, in the units of its SVG.
@@ -43,6 +44,7 @@ def _rendered(template: str, **values: Any) -> bytes:
     environment.globals |= {
         "charts": charts,
         "risk": risk,
+        "formula_rows": formula_rows,
         "sharing": sharing,
         "wording": wording,
         "SIDE": SIDE,

@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -62,3 +63,18 @@ def test_a_column_beside_a_model_has_its_own_direction(cli, cohort):
         ("lower", True),
     ]
     cli("auc new.tsv --using r.json --lower low").assert_fails(2, "--lower")
+
+
+def test_the_formula_of_a_normalised_model_gives_its_score(cli):
+    study = "counts.tsv --transpose --labels patients.csv"
+    cli(
+        f"gas-select {study} -l status --normalize logcpm --keep age -k 2 --cv 0 --save m.json --formula f.tsv"
+    )
+    counts = pd.read_csv("counts.tsv", sep="\t", index_col=0)
+    x = np.log2(1e6 * counts / counts.sum() + 1).T.join(pd.read_csv("patients.csv", index_col=0))
+    formula = pd.read_csv("f.tsv", sep="\t")
+    terms = formula[formula.part == "number"].set_index("feature")
+    assert terms["transform"].notna().tolist() == [False, True, True]
+    assert terms["transform"].iloc[1].startswith("log2(1e6 * x / total + 1.0)")
+    scores = [row["gas_score"] for row in cli(f"apply m.json {study}").rows]
+    assert scores == pytest.approx((formula.value[0] + x[terms.index] @ terms.value).tolist())
