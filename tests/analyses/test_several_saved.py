@@ -67,9 +67,8 @@ def test_a_column_beside_a_model_has_its_own_direction(cli, cohort):
 
 def test_the_formula_of_a_normalised_model_gives_its_score(cli):
     study = "counts.tsv --transpose --labels patients.csv"
-    cli(
-        f"gas-select {study} -l status --normalize logcpm --keep age -k 2 --cv 0 --save m.json --formula f.tsv"
-    )
+    panel = "--normalize logcpm --keep age -k 2 --cv 0 --save m.json --formula f.tsv"
+    cli(f"gas-select {study} -l status {panel}")
     counts = pd.read_csv("counts.tsv", sep="\t", index_col=0)
     x = np.log2(1e6 * counts / counts.sum() + 1).T.join(pd.read_csv("patients.csv", index_col=0))
     formula = pd.read_csv("f.tsv", sep="\t")
