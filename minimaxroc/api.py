@@ -15,7 +15,7 @@ from minimaxroc.analyses.job import run
 from minimaxroc.errors import DataError, UsageError
 from minimaxroc.options.apply import ApplyOptions
 from minimaxroc.options.auc import AucOptions, CompareOptions
-from minimaxroc.options.declare import Options
+from minimaxroc.options.declare import Options, declaration
 from minimaxroc.options.evidence import EvidenceOptions
 from minimaxroc.options.gas import GasOptions
 from minimaxroc.options.inputs import TableOptions
@@ -34,11 +34,14 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _COLUMN_KEYWORDS = {"label": "label", "weight": "weight", "count": "count", "by": "group",
                     "between": "between", "across": "across",
                     "subject": "subject", "best_per": "best_per"}  # fmt: skip
+_DATA = (
+    "data\n    A path, a DataFrame or a list of them; or nothing, with arrays as score and label."
+)
 _SPELLINGS = {"k": "max_features", "feature": "score", "features": "score", "fold_by": "subject"}
 
 
 def _keywords_of(declared: type[Options]) -> Callable[[Function], Function]:
-    """Shows the options in the function's signature, for help() and completion."""
+    """Shows the options in the function's signature and docstring, for help() and completion."""
 
     def decorate(function: Function) -> Function:
         own = signature(function)
@@ -46,7 +49,13 @@ def _keywords_of(declared: type[Options]) -> Callable[[Function], Function]:
         options = (
             f for f in (*fields(declared), *fields(OutputOptions)) if f.name not in own.parameters
         )
-        keywords = [Parameter(f.name, Parameter.KEYWORD_ONLY, default=f.default) for f in options]
+        keywords, lines = [], [f"{function.__doc__}\n\nParameters\n----------\n{_DATA}"]
+        for field in options:
+            rules, kind = declaration(field), Parameter.KEYWORD_ONLY
+            keywords.append(Parameter(field.name, kind, default=field.default))
+            choices = f" One of {', '.join(rules.choices)}." if rules.choices else ""
+            lines.append(f"{field.name}\n    {rules.help}{choices}")
+        function.__doc__ = "\n".join(lines)
         function.__signature__ = own.replace(parameters=named + keywords)  # type: ignore[attr-defined]
         return function
 

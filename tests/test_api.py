@@ -132,3 +132,7 @@ def test_errors(folder, keywords, error, words):
 def test_the_signatures_show_the_options():
     assert inspect.signature(minimaxroc.threshold).parameters["confidence"].default == 0.95
     assert all(getattr(minimaxroc, name) for name in minimaxroc.__all__)
+
+
+def test_a_docstring_explains_each_keyword():
+    assert "\nprior\n    The share of pathogenic" in minimaxroc.evidence.__doc__

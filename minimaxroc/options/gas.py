@@ -170,6 +170,11 @@ class GasOptions(SearchOptions, InputOptions):
         """Gaps are filled by the model, so the reader must not rank them last."""
         return {"missing": "drop"} if self.missing == "worst" else {}
 
+    @property
+    def has_baseline(self) -> bool:
+        """An SVM of a few weak columns can rank at random, and any panel would seem to gain."""
+        return bool(self.keep) and self.model != "svm"
+
     def check(self) -> None:
         super().check()
         for name, reason in REFUSED.items():

@@ -75,3 +75,11 @@ def test_a_gain_over_worse_than_chance_is_flagged(cli, table):
     table["f0"] -= table.groupby("label")["f0"].transform("mean")
     table.to_csv("t.csv", index=False)
     assert "worse than chance" in cli("gas-select t.csv --keep f0 -k 1").err
+
+
+def test_an_svm_has_no_gain_and_saves_no_baseline(cli):
+    features = "-s 'worst area' --keep 'mean texture'"
+    rows = cli(f"gas-select wdbc.tsv -l diagnosis {features} --model svm -k 1 --save m.json").rows
+    assert rows[-1]["cv_auc"] > 0.9
+    assert rows[-1]["cv_gain"] is None
+    cli("compare wdbc.tsv --using m.json").assert_fails(2, "one score")

@@ -141,9 +141,11 @@ def _sum_up(
         low, high = auc_interval(validation, cohort.samples, RETURNED, node.auc)
         notify(
             f"held-out AUC {np.mean(aucs):.3f} ({low:.3f} to {high:.3f}; SD {aucs.std(ddof=1):.3f} "
-            f"over {len(aucs)} folds{'' if options.keep else tested}); training AUC {node.auc:.3f}."
+            f"over {len(aucs)} folds{'' if options.has_baseline else tested}); training AUC {node.auc:.3f}."
         )
-        if options.keep:
+        if options.keep and not options.has_baseline:
+            notify("an SVM has no cv_gain: on the kept columns alone it is no fair baseline.")
+        if options.has_baseline:
             trained = node.auc - outcome.path[0].auc
             low, high = gain_interval(validation, cohort.samples, RETURNED, trained)
             notify(

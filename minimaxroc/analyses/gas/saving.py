@@ -48,6 +48,8 @@ def saved_model(
     elif risk.slope == 0:
         notify("warning: held-out scores did no better than chance, so every risk is the same.")
     model = _model(cohort, selection.panel(cut), table, method, risk, options)
+    if not options.has_baseline:
+        return model
     return structs.replace(model, kept=_kept_model(cohort, cut, selection, validation, options))
 
 

@@ -32,8 +32,9 @@ def steps_table(
     steps += [(step, node.features[-1], node) for step, node in enumerate(added, 1)]
     before = [0.5, *(node.auc for node in selection.outcome.path)]
     sizes = [*range(len(added)), last]
+    kept_auc = root.auc if options.has_baseline else None
     held_out = [
-        _held_out(cohort, validation, size, node.auc, root.auc) if validation else {}
+        _held_out(cohort, validation, size, node.auc, kept_auc) if validation else {}
         for size, node in zip(sizes, selection.outcome.path)
     ]
     rows: list[dict[str, Any]] = [
@@ -59,7 +60,7 @@ def steps_table(
 
 
 def _held_out(
-    cohort: Cohort, validation: Validation, size: int, train_auc: float, kept_auc: float
+    cohort: Cohort, validation: Validation, size: int, train_auc: float, kept_auc: float | None
 ) -> dict[str, float]:
     rates = validation.rates(size)
     found = dict(zip(("cv_auc", "cv_sensitivity", "cv_specificity"), rates.mean(axis=0)))
@@ -67,7 +68,7 @@ def _held_out(
     found["cv_auc_low"], found["cv_auc_high"] = auc_interval(
         validation, cohort.samples, size, train_auc
     )
-    if cohort.features.kept and size != KEPT_ALONE:
+    if kept_auc is not None and size != KEPT_ALONE:
         found["cv_gain"] = validation.gain(size)
         found["cv_gain_low"], found["cv_gain_high"] = gain_interval(
             validation, cohort.samples, size, train_auc - kept_auc
