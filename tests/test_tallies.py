@@ -262,6 +262,8 @@ def test_spilling_changes_no_byte(cli, folder, monkeypatch, long_table, line, ou
 
 def test_a_full_temporary_folder_is_a_clear_error(shell, folder, long_table):
     run = f"minimaxroc auc {long_table} -s distinct --memory 1M"
-    failed = shell(f"mkdir spill; ulimit -f 64; TMPDIR=spill {run}")
+    failed = shell(
+        f"mkdir spill; export PYTHONDONTWRITEBYTECODE=1; ulimit -f 64; TMPDIR=spill {run}"
+    )
     failed.assert_fails(1, "temporary folder", "TMPDIR")
     assert not list((folder / "spill").iterdir())

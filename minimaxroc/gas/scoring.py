@@ -8,7 +8,7 @@ from minimaxroc import saved
 from minimaxroc.errors import DataError, UsageError
 from minimaxroc.feedback import listed, notify
 from minimaxroc.gas.design import Scaling
-from minimaxroc.gas.fingerprint import row_hash
+from minimaxroc.gas.fingerprint import row_hashes, total_hash
 from minimaxroc.gas.kernels import Kernel, KernelPredictor
 from minimaxroc.gas.model import LinearPredictor, Predictor
 from minimaxroc.options.gas import KERNELS
@@ -64,10 +64,20 @@ class Scorer:
             (t.median, t.centre, t.scale, *(t.limits or (-np.inf, np.inf))) for t in model.terms
         ]
         self._scaling = Scaling(*np.array(terms).T)
-        self.row_hash = 0
+        self._hashes = np.zeros(1, np.uint64)
         self._totals = np.zeros((5, len(terms)))
 
-    def score(self, features: Mapping[str, Array], positive: Array) -> Array:
+    @property
+    def row_hash(self) -> int:
+        return total_hash(self._hashes)
+
+    @property
+    def fitted_groups(self) -> tuple[int, ...]:
+        """The codes of the groups whose rows are exactly those of training."""
+        hashes = (self._hashes % np.uint64(2**63)).tolist()
+        return tuple(code for code, own in enumerate(hashes) if own == self.model.row_hash)
+
+    def score(self, features: Mapping[str, Array], positive: Array, groups: Array) -> Array:
         """From each feature's numbers, or its places among its levels."""
 
         def column(term: saved.Term) -> Array:
@@ -78,7 +88,9 @@ class Scorer:
             return np.where(np.isnan(values), np.nan, values == place)
 
         values, scaling = np.array([column(term) for term in self.model.terms]), self._scaling
-        self.row_hash = (self.row_hash + row_hash(values, positive)) % 2**63
+        new_groups = max(groups.max(initial=0) + 1 - len(self._hashes), 0)
+        self._hashes = np.pad(self._hashes, (0, new_groups))
+        np.add.at(self._hashes, groups, row_hashes(values, positive))
         gaps = np.isnan(values)
         beyond = (values < scaling.low[:, None]) | (values > scaling.high[:, None])
         with np.errstate(all="ignore"):

@@ -77,3 +77,31 @@ def test_the_formula_of_a_normalised_model_gives_its_score(cli):
     assert terms["transform"].iloc[1].startswith("log2(1e6 * x / total + 1.0)")
     scores = [row["gas_score"] for row in cli(f"apply m.json {study}").rows]
     assert scores == pytest.approx((formula.value[0] + x[terms.index] @ terms.value).tolist())
+
+
+@pytest.fixture
+def study(cli):
+    study = "counts.tsv --transpose --labels patients.csv -l status"
+    panel = "--normalize logcpm --keep age -k 2 --cv 0 --save m.json"
+    assert cli(f"gas-select {study} --where cohort=discovery {panel}").status == 0
+    return f"{study} --using m.json"
+
+
+def test_the_group_that_a_model_was_fitted_to_is_known_among_others(cli, study):
+    run = cli(f"compare {study} --by cohort")
+    assert [row["p_value"] is None for row in run.rows] == [True, False]
+    assert "fitted to the rows of discovery" in run.err
+    rows = cli(f"threshold {study} --by cohort --intervals").rows
+    assert [row["guaranteed_accuracy"] is None for row in rows] == [True, False]
+    assert ["training" in (row["note"] or "") for row in rows] == [True, False]
+
+
+def test_a_backwards_marker_is_no_rival_for_a_model(cli, study):
+    cli(f"compare {study} -s miR-55").assert_fails(1, "wrong way")
+    assert cli(f"compare {study} -s miR-55 --lower miR-55").rows[-1]["auc_b"] > 0.6
+
+
+def test_a_risk_is_not_judged_against_the_other_class(cli, study):
+    assert "brier" in cli(f"auc {study}").row
+    assert "brier" not in cli(f"auc {study} --positive control").row
+    cli(f"auc {study} --positive control --risk").assert_fails(1, "as a negative")

@@ -77,7 +77,10 @@ def test_a_closed_pipe_ends_the_run_silently(folder, line):
 
 def test_a_full_disk_is_one_line_and_leaves_the_old_file(shell, folder):
     (folder / "out.tsv").write_text("old")
-    failed = shell("ulimit -f 1; minimaxroc roc scores.tsv -o out.tsv")
+    # A limit on file size would cut short the bytecode that Python caches.
+    failed = shell(
+        "export PYTHONDONTWRITEBYTECODE=1; ulimit -f 1; minimaxroc roc scores.tsv -o out.tsv"
+    )
     assert (failed.status, failed.err) == (1, "error: cannot write out.tsv: File too large.\n")
     assert (folder / "out.tsv").read_text() == "old"
 

@@ -48,12 +48,11 @@ def compare(job: Job, options: CompareOptions) -> Result:
 def comparison_table(
     found: Comparisons, options: CompareOptions, metric: Metric = PLAIN_AUC
 ) -> pa.Table:
-    if found.is_training and not options.between:
+    if not options.between:
         # A fit to these rows leads by its making, most of all over a model nested within it.
-        nothing = np.full(len(found.first), np.nan)
-        found = replace(
-            found, variance=nothing, why_untested=np.full(len(nothing), NO_TEST, object)
-        )
+        why = np.where(found.training, NO_TEST, found.why_untested)
+        variance = np.where(found.training, np.nan, found.variance)
+        found = replace(found, variance=variance, why_untested=why)
     unseen = 0 if options.ci == "delong" else found.unseen
     tested = judge_difference(
         found.first - found.second, found.variance, found.freedom, unseen, options.confidence
@@ -67,7 +66,7 @@ def comparison_table(
     too_few = np.isnan(found.variance)
     notes = noted(notes, defined & too_few, found.why_untested)
     notes = noted(notes, defined & ~too_few & found.handful, HANDFUL_NOTE)
-    notes = noted(notes, np.full(len(notes), found.is_training), TRAINING_NOTE)
+    notes = noted(notes, found.training, TRAINING_NOTE)
     notes = noted(notes, untested & ~too_few, "the difference has no variance, so it has no test")
     design = "unpaired" if options.between else "paired"
     columns: dict[str, Any] = {
@@ -155,7 +154,7 @@ def between_segments(
         closing=closing,
         handful=study.handful[a] | study.handful[b],
         why_untested=np.where(study.repeated[a] | study.repeated[b], study.why_untestable, TOO_FEW),
-        is_training=study.is_training,
+        training=study.training[a] | study.training[b],
     )
 
 

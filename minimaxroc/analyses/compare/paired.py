@@ -66,7 +66,7 @@ class Comparisons:
     closing: Array
     handful: Array
     why_untested: Array
-    is_training: bool = False
+    training: Array
 
     @classmethod
     def joined(cls, parts: Sequence["Comparisons"]) -> "Comparisons":
@@ -77,9 +77,9 @@ class Comparisons:
         ]
         columns = {
             f.name: np.concatenate([getattr(part, f.name) for part in parts])
-            for f in fields(cls)[1:-1]
+            for f in fields(cls)[1:]
         }
-        return replace(parts[0], names=names, **columns)  # type: ignore[arg-type]
+        return replace(parts[0], names=names, **columns)
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,8 @@ class Pairing:
     group_order: Array
     ranked_last: tuple[bool, bool]
     workers: Workers
-    is_training: bool = False
+    # The codes of the groups whose rows a model was fitted to.
+    fitted_groups: Array
 
     def compare(self, options: CompareOptions, area: Area = AUC) -> Comparisons:
         first, second = self._pairs(options.reference)
@@ -133,7 +134,7 @@ class Pairing:
             closing=closing,
             handful=fewest < HANDFUL,
             why_untested=np.where(by_subject == 1, FEW_SUBJECTS_NOTE, TOO_FEW),
-            is_training=self.is_training,
+            training=np.tile(np.isin(self.group_order, self.fitted_groups), len(first)),
         )  # fmt: skip
 
     def _pairs(self, reference: str | None) -> tuple[Array, Array]:
@@ -217,12 +218,12 @@ def check_pairs(count: int) -> None:
 def load_pairing(job: Job, options: CompareOptions) -> Pairing:
     source = resolve(job, options, ColumnRequest(subjects=True))
     if source.using and len(source.using.owners) == 1:
-        raise UsageError("One saved file gives one score. Add another --using, or --between.")
+        raise UsageError("One saved file gives one score. Add -s, another --using, or --between.")
     rows, summary = load_rows(source.stream())
     summary.refuse_empty_scores(~np.asarray(np.isnan(rows.scores).all(axis=0)))
     if options.direction == "auto":
         summary = replace(summary, lower=auto_direction(_scored(rows, summary, job.workers)))
-    elif options.direction is None and any(summary.ranks_last):
+    elif summary.spec.scores.direction is None and (any(summary.ranks_last) or source.using):
         refuse_backwards(_scored(rows, summary, job.workers), summary.scores, ~summary.lower)
     return pairing_of(rows, summary, job.workers)
 
@@ -246,7 +247,9 @@ def pairing_of(rows: Rows, summary: ReadSummary, workers: Workers) -> Pairing:
         group_order=summary.groups.segment_order(),
         ranked_last=summary.ranks_last,
         workers=workers,
-        is_training=summary.row_hash is not None,
+        fitted_groups=summary.groups.segment_order()[
+            summary.is_fitted_group | (summary.row_hash is not None)
+        ],
     )
 
 

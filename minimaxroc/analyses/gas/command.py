@@ -139,9 +139,10 @@ def _sum_up(
         aucs = validation.rates(RETURNED)[:, 0]
         tested = "" if validation.p_value is None else f"; permutation p = {validation.p_value:.3g}"
         low, high = auc_interval(validation, cohort.samples, RETURNED, node.auc)
+        own_test = "" if options.has_baseline else tested
         notify(
             f"held-out AUC {np.mean(aucs):.3f} ({low:.3f} to {high:.3f}; SD {aucs.std(ddof=1):.3f} "
-            f"over {len(aucs)} folds{'' if options.has_baseline else tested}); training AUC {node.auc:.3f}."
+            f"over {len(aucs)} folds{own_test}); training AUC {node.auc:.3f}."
         )
         if options.keep and not options.has_baseline:
             notify("an SVM has no cv_gain: on the kept columns alone it is no fair baseline.")

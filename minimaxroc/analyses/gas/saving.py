@@ -12,7 +12,7 @@ from minimaxroc.analyses.gas.steps import steps_table
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import notify
 from minimaxroc.gas.cut import MINIMAX, CutRule
-from minimaxroc.gas.fingerprint import row_hash
+from minimaxroc.gas.fingerprint import row_hashes, total_hash
 from minimaxroc.gas.models import kind_of
 from minimaxroc.gas.panel import Panel
 from minimaxroc.gas.risk import risk_without_folds
@@ -113,7 +113,7 @@ def _model(
         missing="worst" if options.missing == "worst" else "drop",
         risk=risk,
         kept=None,
-        row_hash=row_hash(values, positive),
+        row_hash=total_hash(row_hashes(values, positive)),
         terms=terms,
         levels={name: cohort.levels[name] for name in categories},
         model=saved_predictor(panel.predictor),

@@ -134,6 +134,7 @@ class SavedFiles(SavedFile):
                 precision=np.array([precision.get(column, 8) for column in columns]),
                 gap_patterns=np.unique(gaps, return_inverse=True)[1],
                 model=SEVERAL,
+                fitted_groups=tuple(code for own in models.values() for code in own.fitted_groups),
                 row_hash=getattr(self.saved, "row_hash", None) if is_training else None,
             )
 

@@ -132,10 +132,11 @@ class Study:
         return np.asarray(self.curves.defined & (np.minimum(*self.curves.row_counts()) < HANDFUL))
 
     @property
-    def is_training(self) -> bool:
-        """Whether a saved model was fitted to these very rows."""
+    def training(self) -> Array:
+        """Marks the curves of the very rows that a saved model was fitted to."""
         fitted = getattr(self.saved, "row_hash", None)
-        return fitted is not None and fitted == self.summary.row_hash
+        is_whole = fitted is not None and fitted == self.summary.row_hash
+        return np.asarray(self.segments.from_groups(self.summary.is_fitted_group) | is_whole)
 
     def spread(self, auc: Array, by_row: Spread) -> tuple[Spread, Array]:
         """Each AUC's uncertainty, by subject where one repeats, and its p-value."""
@@ -162,7 +163,7 @@ class Study:
         notes = noted(notes, self.handful, HANDFUL_NOTE)
         if not self.lacks_rows:
             notes = noted(notes, curves.defined & ~self.testable, self.why_untestable)
-        notes = noted(notes, np.full(len(notes), self.is_training), TRAINING_NOTE)
+        notes = noted(notes, self.training, TRAINING_NOTE)
         patterns = self.summary.gap_patterns
         if (
             self.summary.spec.scores.missing == "drop"

@@ -11,6 +11,7 @@ from minimaxroc.feedback import listed, notify
 from minimaxroc.results import Array
 from minimaxroc.saved import MODEL_SCORE, Saved, SavedEvidence, SavedModel, load
 from minimaxroc.tables import (
+    GROUP,
     ColumnRequest,
     Columns,
     ReadSpec,
@@ -139,6 +140,7 @@ class SavedFile:
         def finish() -> ReadSummary:
             summary, one = stream.finish(), np.ones(1, bool)
             summary = replace(summary, row_hash=scorer.finish("the model"), model=self.fingerprint)
+            summary = replace(summary, fitted_groups=scorer.fitted_groups)
             summary = replace(summary, scores=[MODEL_SCORE], precision=np.array([8]))
             return replace(summary, kept=one, lower=~one, gap_patterns=np.zeros(1, np.int64))
 
@@ -158,7 +160,8 @@ class ModelScore:
         stream, levels, asked = self._stream, self._model.levels, self._stream.spec.scores
         features = {name: stream.numbers(name, rows) for name in numeric_columns(self._model)}
         features |= {name: stream.level_codes(name, own, rows) for name, own in levels.items()}
-        scores = self._scorer.score(features, rows.positive)
+        groups = rows.keys.get(GROUP, np.zeros(len(rows), np.int64))
+        scores = self._scorer.score(features, rows.positive, groups)
         gaps = np.isnan(np.array(list(features.values())))
         if asked.missing == "error" and gaps.any():
             name = list(features)[gaps.any(axis=1).argmax()]
@@ -166,6 +169,10 @@ class ModelScore:
         if asked.common_rows:
             scores[gaps.any(axis=0)] = np.nan
         return scores, np.asarray(gaps.all(axis=0))
+
+    @property
+    def fitted_groups(self) -> tuple[int, ...]:
+        return self._scorer.fitted_groups
 
     def finish(self, name: str) -> int:
         """Gives its warnings, and the fingerprint of the rows."""
@@ -176,6 +183,9 @@ class ModelScore:
         self._scorer.report()
         if self._scorer.row_hash == self._model.row_hash and self._stream.spec.request.truth:
             notify(f"warning: {name} was fitted to these rows, so these are training figures.")
+        elif self.fitted_groups and self._stream.spec.request.truth:
+            group = ", ".join(self._stream.groups.values_from(self.fitted_groups[0])[0])
+            notify(f"warning: {name} was fitted to the rows of {group}, which are no test of it.")
         return self._scorer.row_hash
 
 

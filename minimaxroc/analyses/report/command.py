@@ -91,7 +91,7 @@ def _findings(keeper: RowKeeper, found: Thresholds, options: ReportOptions) -> F
         options=options,
         saved=using.owners[study.segments.split(listed[0])[0]] if using else None,
         by_subject=study.subjects is not None,
-        is_training=study.is_training,
+        is_training=bool(study.training[listed[0]]),
         sharing=sharing(listed[0]) if sharing and has_cut else None,
         command=command_line(study, options),
     )

@@ -101,9 +101,7 @@ def guaranteed_accuracy(study: Study, cuts: Cuts, alpha: float) -> Array:
     """At a cut of each segment; NaN where none holds."""
     table = Confusion(cuts)
     lowest = np.fmin(*map(partial(guaranteed_rate, alpha=alpha), (table.se, table.sp), table.rows))
-    return np.where(
-        study.curves.tally.weighted | study.repeated | study.is_training, np.nan, lowest
-    )
+    return np.where(study.curves.tally.weighted | study.repeated | study.training, np.nan, lowest)
 
 
 def no_guarantee(study: Study) -> list[tuple[Array, str]]:

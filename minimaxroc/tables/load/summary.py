@@ -50,6 +50,8 @@ class ReadSummary:
     repeats: Repeats = None
     model: int | None = None
     row_hash: int | None = None
+    # The codes of the groups that a model was fitted to.
+    fitted_groups: tuple[int, ...] = ()
     # Where `scores` are like p_{class}: each class's own columns.
     class_scores: dict[str, list[str]] = field(default_factory=dict)
 
@@ -72,16 +74,24 @@ class ReadSummary:
                 "Choose another score with -s."
             )
 
+    @property
+    def is_fitted_group(self) -> Array:
+        """In the order of the segments."""
+        if not self.groups.columns:
+            return np.array([bool(self.fitted_groups)])
+        return np.isin(self.groups.segment_order(), self.fitted_groups)
+
     def limit(self, score: int, rule: str, threshold: float) -> float:
         return limit_for(rule, threshold, self.precision[score], self.transforms)
 
     def coarser(self, columns: int) -> tuple["ReadSummary", Array]:
         """With groups of only the first so many columns; and each old group's place."""
         groups, parts = Groups(self.groups.columns[:columns]), self.groups.names()[:columns]
+        coarse = replace(self, groups=groups, fitted_groups=())
         if not columns:
-            return replace(self, groups=groups), np.zeros(self.segments.groups, np.int64)
+            return coarse, np.zeros(self.segments.groups, np.int64)
         codes = groups.add(composite([pa.array(part, pa.binary()) for part in parts]))
-        return replace(self, groups=groups), np.argsort(groups.order())[codes]
+        return coarse, np.argsort(groups.order())[codes]
 
     def leaving_out(self, rows: int, reason: str) -> "ReadSummary":
         return replace(self, left_out=self.left_out + Counter({reason: rows}))
