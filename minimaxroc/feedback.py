@@ -1,6 +1,7 @@
 """What a run says beside its result: notices, progress, and the wording that they share."""
 
 import logging
+import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -12,9 +13,23 @@ ProgressDisplay = Callable[[str, float | None], AbstractContextManager[Advance]]
 logger = logging.getLogger("minimaxroc")
 quiet: ContextVar[bool] = ContextVar("quiet", default=False)
 progress_display: ContextVar[ProgressDisplay | None] = ContextVar("progress", default=None)
+_collection: ContextVar[list[str] | None] = ContextVar("collection", default=None)
+
+
+@contextmanager
+def collected() -> Iterator[list[str]]:
+    """Gives a list that fills with the notices, even the quiet ones. Only the innermost fills."""
+    notices: list[str] = []
+    token = _collection.set(notices)
+    try:
+        yield notices
+    finally:
+        _collection.reset(token)
 
 
 def notify(message: str) -> None:
+    if (notices := _collection.get()) is not None:
+        notices.append(message)
     if not quiet.get():
         logger.warning(printable(message))
 
@@ -33,6 +48,10 @@ def progress(description: str, total: float | None = None) -> Iterator[Advance]:
 def printable(text: str) -> str:
     """Spells out control characters, so that text from a file cannot drive the terminal."""
     return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+
+
+def base_name(path: str) -> str:
+    return os.path.basename(path.rstrip("/")) or path
 
 
 def counted(number: int, noun: str) -> str:

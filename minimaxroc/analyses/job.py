@@ -34,7 +34,7 @@ class Job:
     """One run of a command. `cleanup` closes once the result, in this `format`, is written.
 
     A `typed` result goes where numbers and text differ: to JSON, Parquet or a DataFrame. The result
-    `may_be_vcf` if no option or suffix asks for a table.
+    `may_be_vcf` if no option or suffix asks for a table. `command` is the command line, if any.
     """
 
     sources: Sequence[Any]
@@ -44,6 +44,7 @@ class Job:
     format: str | None = None
     typed: bool = False
     may_be_vcf: bool = False
+    command: str = ""
 
 
 def run(
@@ -53,6 +54,7 @@ def run(
     output: OutputOptions,
     *,
     returning: bool = False,
+    command: str = "",
 ) -> list[pa.Table]:
     """Writes the result; or, when `returning`, gives it back and writes only what was named."""
     paths = [path for path in (*sources, *options.paths("read")) if isinstance(path, str)]
@@ -76,7 +78,7 @@ def run(
         may_be_vcf = format == "vcf" or (main == STANDARD_OUTPUT and is_plain)
         typed = returning or format in TYPED_FORMATS
         result = analysis(
-            Job(sources, workers, cleanup, destination, format, typed, may_be_vcf), options
+            Job(sources, workers, cleanup, destination, format, typed, may_be_vcf, command), options
         )
         parts = list(result.parts or ()) if returning else result.parts
         for path, content in result.files.items():

@@ -3,7 +3,7 @@
 import gc
 import logging
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
 from typing import Any
@@ -11,13 +11,19 @@ from typing import Any
 from minimaxroc import feedback
 from minimaxroc.cli.command import Command
 from minimaxroc.cli.progress import ProgressBars
+from minimaxroc.cli.typed import as_typed
 from minimaxroc.errors import UsageError
 from minimaxroc.options.output import OutputOptions
 from minimaxroc.settings import flag
 
 
 def execute(
-    command: Command, files: list[str], given: dict[str, Any], *, own_process: bool
+    command: Command,
+    files: list[str],
+    given: dict[str, Any],
+    arguments: Sequence[str],
+    *,
+    own_process: bool,
 ) -> None:
     output = OutputOptions(**_values(command.output, given))
     options = command.options(**_values(command.options, given))
@@ -31,7 +37,7 @@ def execute(
         gc.freeze()
         gc.enable()
     with _feedback_on_stderr():
-        run(analysis, files, options, output)
+        run(analysis, files, options, output, command=as_typed(command, arguments))
 
 
 def _values(declared: Any, given: dict[str, Any]) -> dict[str, Any]:

@@ -76,7 +76,7 @@ def _dispatch(arguments: Sequence[str], own_process: bool) -> int:
         return request if arguments else 2
     from minimaxroc.cli.execution import execute
 
-    execute(*request, own_process=own_process)
+    execute(*request, arguments, own_process=own_process)
     return 0
 
 

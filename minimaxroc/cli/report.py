@@ -25,6 +25,7 @@ COMMAND = Command(
         "curves": "Each drawn curve: its cuts with their counts, its named cuts and its histogram.",
         "model": "With --using a model: how it was made, and its steps.",
         "left_out": "The rows that were not used, by reason.",
+        "warnings": "What the run said on standard error, even under --quiet.",
         "methods, references, command": "The text for a paper.",
     },
 )

@@ -36,17 +36,22 @@ class Axis:
     log: bool = False
     as_percent: bool = False
     named: Sequence[tuple[float, str]] | None = None
+    # The scale may leave room at one end, for a tick that is not a number.
+    span: tuple[float, float] = (0, 1)
+    apart: Tick | None = None
 
     def place(self, values: Any) -> Array:
         """What lies beyond the axis is placed at its end."""
         scale = np.log10 if self.log else np.asarray
         low, high = scale([self.low, self.high])
-        return np.asarray((scale(np.clip(values, self.low, self.high)) - low) / (high - low))
+        share = (scale(np.clip(values, self.low, self.high)) - low) / (high - low)
+        return np.asarray(self.span[0] + share * (self.span[1] - self.span[0]))
 
     @property
     def ticks(self) -> list[Tick]:
         named = self._round_values() if self.named is None else self.named
-        return [Tick(float(self.place(value)), text) for value, text in named]
+        ticks = [Tick(float(self.place(value)), text) for value, text in named]
+        return [*ticks, self.apart] if self.apart else ticks
 
     def _round_values(self) -> list[tuple[float, str]]:
         if self.log:

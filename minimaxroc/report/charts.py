@@ -51,7 +51,7 @@ def _by_stop(marks: Sequence[Mark]) -> list[tuple[int, str, str]]:
         together.setdefault(mark.stop, []).append(mark)
     colours = (axes.INK, axes.ORANGE, axes.PURPLE, axes.GREEN, axes.SKY, axes.VERMILLION)
     return [
-        (stop, colour, f"{_names(same)}: {numerals.cut(same[0].rule, same[0].threshold)}")
+        (stop, colour, f"{_names(same)}: {numerals.cut(same[0].rule, same[0].rounded)}")
         for (stop, same), colour in zip(together.items(), colours)
     ]
 
@@ -60,28 +60,43 @@ def _names(marks: Sequence[Mark]) -> str:
     return numerals.label(", ".join(dict.fromkeys(wording.criterion(m.name) for m in marks)), 40)
 
 
-def _with_auc(curve: Curve) -> str:
-    return f"{numerals.label(curve.name, LONGEST_NAME)} (AUC {numerals.decimal(curve.auc)})"
+def _with_auc(name: str, curve: Curve) -> str:
+    text = f"{name} (AUC {numerals.decimal(curve.auc)}"
+    if curve.auc_interval:
+        low, high = map(numerals.decimal, curve.auc_interval)
+        text += f", {numerals.short_percent(curve.confidence)} CI {low} to {high}"
+    return f"{text})"
+
+
+def _band(curve: Curve) -> list[Polygon]:
+    name = f"{numerals.short_percent(curve.confidence)} confidence band, pointwise"
+    return [Polygon(*curve.band, axes.BLUE, name, 0.18)] if curve.band else []
 
 
 def roc(curve: Curve) -> Chart:
-    line = _roc_line(curve, axes.BLUE, _with_auc(curve))
-    under = Polygon(np.append(line.x, 1), np.append(line.y, 0), axes.BLUE, opacity=0.07)
+    line = _roc_line(curve, axes.BLUE, _with_auc(numerals.label(curve.name, LONGEST_NAME), curve))
     dots = [_roc_dot(curve, *marked) for marked in _by_stop(curve.chosen)]
-    return Chart("ROC curve", _FALSE_POSITIVES, _SENSITIVITY, [line, *_diagonals()], [under], dots)
+    return Chart(
+        "ROC curve", _FALSE_POSITIVES, _SENSITIVITY, [line, *_diagonals()], _band(curve), dots
+    )
 
 
 def overlaid_roc(curves: Sequence[Curve], total: int) -> Chart:
-    lines, dots = [], []
-    for index, curve in enumerate(curves):
+    lines, dots, kinds = [], [], []
+    names = numerals.labels([curve.name for curve in curves], LONGEST_NAME)
+    firsts = [(curve.chosen or curve.rivals)[0] for curve in curves]
+    has_frozen = any(mark.name == "saved" for mark in firsts)
+    for index, (curve, name, mark) in enumerate(zip(curves, names, firsts)):
         colour, dashes = style(index)
-        lines.append(_roc_line(curve, colour, _with_auc(curve), dashes))
-        dots += [_roc_dot(curve, mark.stop, colour) for mark in (curve.chosen or curve.rivals)[:1]]
-    first = (curves[0].chosen or curves[0].rivals)[0]
-    dots.append(Dot(math.nan, math.nan, axes.GREY, f"{wording.criterion(first.name)} cut"))
+        lines.append(_roc_line(curve, colour, _with_auc(name, curve), dashes))
+        if mark.name == "saved" or not has_frozen:
+            dots.append(_roc_dot(curve, mark.stop, colour))
+            kinds.append(wording.criterion(mark.name))
+    dots.append(Dot(math.nan, math.nan, axes.GREY, f"{kinds[0]} cut"))
+    band = _band(curves[0]) if len(curves) == 1 else []
     key = f"The best {len(curves)} of {total:,}, by AUC" if total > len(curves) else ""
     title = "ROC curve" + "s" * (len(curves) > 1)
-    return Chart(title, _FALSE_POSITIVES, _SENSITIVITY, lines + _diagonals(), [], dots, key)
+    return Chart(title, _FALSE_POSITIVES, _SENSITIVITY, lines + _diagonals(), band, dots, key)
 
 
 def _steps(x: Array, y: Array) -> tuple[Array, Array]:
@@ -125,6 +140,15 @@ def accuracy(curve: Curve, known: Range | None) -> Chart:
 
 
 def score_axis(curve: Curve) -> Axis:
+    """With room at the negative end for any cases that were ranked last."""
+    whole = _scored_axis(curve)
+    if not any(curve.ranked_last):
+        return whole
+    span, place = ((0, 0.82), 0.95) if curve.lower else ((0.18, 1), 0.05)
+    return replace(whole, span=span, apart=axes.Tick(place, "none"))
+
+
+def _scored_axis(curve: Curve) -> Axis:
     edges, log = curve.histogram.edges, curve.histogram.log
     title = numerals.label(curve.score, LONGEST_NAME) + " (log scale)" * log
     return Axis(title, edges[0], edges[-1], log)
@@ -132,7 +156,7 @@ def score_axis(curve: Curve) -> Axis:
 
 def trade_axis(curve: Curve) -> Axis:
     """E-values run on for a hundred decades in which one class is all that changes."""
-    whole, stops = score_axis(curve), curve.stops
+    whole, stops = _scored_axis(curve), curve.stops
     if not whole.log:
         return whole
     worst = np.minimum(stops.sensitivity, stops.specificity)
@@ -170,9 +194,14 @@ def distributions(curve: Curve, classes: Classes) -> Chart:
     edges = x.place(counted.edges)
     inset = 0.3 * edges[1] * counted.discrete
     sides = np.column_stack([edges[:-1] + inset, edges[1:] - inset]).repeat(2)
+    bars = [counted.positives, counted.negatives]
+    if x.apart:
+        sides = np.append(sides, x.apart.place + np.array([-0.03, -0.03, 0.03, 0.03]))
+        last = np.divide(curve.ranked_last, [curve.positives, curve.negatives])
+        bars = [np.append(shares, share) for shares, share in zip(bars, last)]
     areas, ticks = [], [(0.0, "0%")]
     for shares, side, colour, name in zip(
-        (counted.positives, counted.negatives),
+        bars,
         (1, -1),
         (POSITIVE, NEGATIVE),
         wording.class_names(classes),
@@ -183,7 +212,10 @@ def distributions(curve: Curve, classes: Classes) -> Chart:
         levels = axes.round_numbers(0, top, 4)[1:]
         ticks += [(side * level / top, numerals.short_percent(level)) for level in levels]
     y = Axis("Share of the class", -1, 1, named=ticks)
-    key = "The end bars hold the scores beyond the axis" * counted.piled
+    keys = ["The end bars hold the scores beyond the axis"] if counted.piled else []
+    if x.apart:
+        keys.append(f"None: {numerals.amount(sum(curve.ranked_last))} with no score, ranked last")
+    key = ". ".join(keys)
     return Chart("Scores of each class", x, y, _threshold_lines(curve, x), areas, key=key)
 
 
@@ -227,7 +259,8 @@ def features(steps: Sequence[Row]) -> Chart:
         else ("train_auc", "Features in order", Axis("Training AUC once it is added"))
     )
     rows = steps[:MOST_FEATURES]
-    names = [f"{row['step']}. {numerals.label(row['feature'] or '', LONGEST_NAME)}" for row in rows]
+    short = numerals.labels([row["feature"] or "" for row in rows], LONGEST_NAME)
+    names = [f"{row['step']}. {name}" for row, name in zip(rows, short)]
     y = Axis("", -max(len(rows), 4) + 0.5, 0.5, named=[(-n, name) for n, name in enumerate(names)])
     bars = [
         Polygon(

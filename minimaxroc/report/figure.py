@@ -1,22 +1,27 @@
 """Charts side by side as one SVG, PNG or PDF, sized for a journal's page."""
 
 import io
+import textwrap
 import warnings
 from collections.abc import Sequence
+from itertools import pairwise
 from string import ascii_uppercase
 from typing import Any
 
 from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
 
 from minimaxroc.feedback import notify
-from minimaxroc.report.axes import INK, Chart
+from minimaxroc.report.axes import INK, Chart, Tick
 
 PANEL_INCHES, DOTS_AN_INCH = 2.5, 300
 # Charts give widths in pixels of the page.
 POINTS_A_PIXEL = 0.7
 MOST_KEYS_BELOW = 6
+# In inches: the least that a panel and its labels need, and the space around them.
+NARROWEST_CELL, GAP = 2.25, 0.06
 
 _STYLE = {
     "font.size": 8,
@@ -43,22 +48,88 @@ _UNDATED: dict[str, dict[str, Any]] = {
 }
 
 
-def figure(charts: Sequence[Chart], path: str) -> bytes:
+def figure(charts: Sequence[Chart], path: str, millimetres: float | None = None) -> bytes:
+    """At a given width the text keeps its size, and the panels shrink or go under each other."""
     kind, picture = path[-3:].lower(), io.BytesIO()
     with style.context(["default", _STYLE]), warnings.catch_warnings(record=True) as complaints:
         warnings.filterwarnings("always", "Glyph")
-        canvas, left = Figure((PANEL_INCHES, PANEL_INCHES)), 0.0
-        for letter, chart in zip(ascii_uppercase, charts):
-            panel = canvas.add_axes((left, 0, 1, 1))
-            panel.set_title(f"{letter}  {chart.title}" if len(charts) > 1 else chart.title)
-            _draw(panel, chart)
-            left = _make_room(canvas, panel, left)
+        titles = [
+            f"{letter}  {chart.title}" if len(charts) > 1 else chart.title
+            for letter, chart in zip(ascii_uppercase, charts)
+        ]
+        if millimetres is None:
+            canvas, box = _in_a_row(charts, titles), None
+        else:
+            canvas, box = _in_columns(charts, titles, millimetres / 25.4)
         canvas.savefig(
-            picture, format=kind, dpi=DOTS_AN_INCH, bbox_inches="tight", metadata=_UNDATED[kind]
+            picture,
+            format=kind,
+            dpi=DOTS_AN_INCH,
+            bbox_inches=box or "tight",
+            metadata=_UNDATED[kind],
         )
     if kind != "svg" and any(str(found.message).startswith("Glyph") for found in complaints):
         notify(f"the font of {path} lacks some letters of a name; an SVG keeps them all.")
     return picture.getvalue()
+
+
+def _in_a_row(charts: Sequence[Chart], titles: Sequence[str]) -> Figure:
+    canvas, left = Figure((PANEL_INCHES, PANEL_INCHES)), 0.0
+    for title, chart in zip(titles, charts):
+        panel = canvas.add_axes((left, 0, 1, 1))
+        panel.set_title(title)
+        keys = _draw(panel, chart)
+        _legend(panel, keys, chart.key, (1.05, 1) if len(keys) > MOST_KEYS_BELOW else (0, -0.21))
+        left = _make_room(canvas, panel, left)
+    return canvas
+
+
+def _in_columns(
+    charts: Sequence[Chart], titles: Sequence[str], width: float
+) -> tuple[Figure, Bbox]:
+    """The canvas is an inch square, so that places are in inches. The box is what to keep."""
+    canvas = Figure((1, 1), dpi=DOTS_AN_INCH)
+    columns = max(min(int(width / NARROWEST_CELL), len(charts)), 1)
+    cell, top, bottom = width / columns, 0.0, 0.0
+    for index, (title, chart) in enumerate(zip(titles, charts)):
+        top = top if index % columns else bottom
+        panel = canvas.add_axes((0, 0, 1, 1))
+        _fit(panel, chart, title, cell - 2 * GAP)
+        box, place = _inches(panel), panel.get_position()
+        panel.set_position(
+            place.translated(index % columns * cell + GAP - box.x0, top - GAP - box.y1)
+        )
+        bottom = min(bottom, top - box.height - 2 * GAP)
+    return canvas, Bbox.from_extents(0, bottom, width, 0)
+
+
+def _inches(artist: Any) -> Bbox:
+    return Bbox(artist.get_tightbbox().get_points() / DOTS_AN_INCH)
+
+
+def _fit(panel: Axes, chart: Chart, title: str, width: float) -> None:
+    """Draws a chart whose labels and legend all lie within the width."""
+    keys, ticks = _draw(panel, chart), chart.y.ticks
+    names = [textwrap.fill(tick.text, int(6 * width)) for tick in ticks]
+    panel.set_yticks([tick.place for tick in ticks], names)
+    margin = -_inches(panel.yaxis).x0
+    side = width - margin - 0.18
+    lines = max((name.count("\n") + 1 for name in names), default=1)
+    height = max(side, 0.135 * lines * len(names))
+    panel.set_position((0, 0, side, height))
+    boxes = [text.get_window_extent().padded(4) for text in panel.get_xticklabels()]
+    if any(a.overlaps(b) for a, b in pairwise(boxes)):
+        halves = [Tick(share, f"{share:.0%}") for share in (0, 0.5, 1)]
+        fewer = halves if chart.x.as_percent else chart.x.ticks[::-2]
+        panel.set_xticks([tick.place for tick in fewer], [tick.text for tick in fewer])
+    for letters in range(int(17 * width), 8, -3):
+        panel.set_title(textwrap.fill(title, letters), x=-margin / side)
+        panel.set_xlabel(textwrap.fill(chart.x.title, letters))
+        wrapped = [(handle, textwrap.fill(text, letters)) for handle, text in keys]
+        below = (_inches(panel.xaxis).y0 - GAP) / height
+        _legend(panel, wrapped, textwrap.fill(chart.key, letters), (-margin / side, below))
+        if max(_inches(panel).width, _inches(panel.xaxis.label).x1 + margin) <= width + GAP / 2:
+            break
 
 
 def _make_room(canvas: Figure, panel: Axes, left: float) -> float:
@@ -70,7 +141,8 @@ def _make_room(canvas: Figure, panel: Axes, left: float) -> float:
     return left + box.width + 0.08
 
 
-def _draw(panel: Axes, chart: Chart) -> None:
+def _draw(panel: Axes, chart: Chart) -> list[tuple[Any, str]]:
+    """Gives the legend's entries."""
     keys: list[tuple[Any, str]] = []
     for area in chart.areas:
         (drawn,) = panel.fill(area.x, area.y, color=area.colour, alpha=area.opacity, linewidth=0)
@@ -98,14 +170,19 @@ def _draw(panel: Axes, chart: Chart) -> None:
         axis.set_label_text(described.title)
     panel.set(xlim=(0, 1), ylim=(0, 1))
     panel.spines[["left", "bottom"]].set_position(("outward", 4))
-    if keys := [key for key in keys if key[1]]:
-        beside = len(keys) > MOST_KEYS_BELOW
+    return [key for key in keys if key[1]]
+
+
+def _legend(
+    panel: Axes, keys: Sequence[tuple[Any, str]], title: str, corner: tuple[float, float]
+) -> None:
+    if keys:
         panel.legend(
             *zip(*keys),
-            title=chart.key or None,
+            title=title or None,
             alignment="left",
             loc="upper left",
-            bbox_to_anchor=(1.05, 1) if beside else (0, -0.21),
+            bbox_to_anchor=corner,
             borderaxespad=0,
             borderpad=0,
         )

@@ -1,5 +1,6 @@
 """What there is to show. The analyses fill it in; every view in this package only reads it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -14,6 +15,8 @@ from minimaxroc.results import Array, Classes
 from minimaxroc.saved import Saved, SavedModel
 
 Row = dict[str, Any]
+# A group with fewer cases of a class is ranked after the larger ones.
+SMALL_CLASS = 20
 
 
 class Stops(NamedTuple):
@@ -33,12 +36,16 @@ def rule_at(stop: int, *, lower: bool) -> str:
 
 
 class Mark(NamedTuple):
-    """A named cut. Its threshold may lie between two scores, and calls the rows of its stop."""
+    """A named cut. Its threshold may lie between two scores, and calls the rows of its stop.
+
+    `rounded` is the threshold in the fewest digits that call the same rows.
+    """
 
     name: str
     rule: str
     threshold: float
     stop: int
+    rounded: float
 
 
 class Histogram(NamedTuple):
@@ -74,6 +81,12 @@ class Curve:
     chosen: list[Mark]
     rivals: list[Mark]
     histogram: Histogram
+    # The positives and negatives that count without a score.
+    ranked_last: tuple[float, float]
+    confidence: float
+    auc_interval: tuple[float, float] | None
+    # The outline of the ROC curve's confidence band: false positive rates, and sensitivities.
+    band: tuple[Array, Array] | None
     risk: RiskCurves | None = None
     # Whether its rows are independent, and weigh alike.
     is_counted: bool = True
@@ -138,11 +151,17 @@ class Findings:
     by_subject: bool
     is_training: bool
     sharing: Sharing | None
-    command: str
+    command: str = ""
+    warnings: Sequence[str] = ()
 
     @property
     def total(self) -> int:
         return len(self.areas)
+
+    @property
+    def is_no_better_than_chance(self) -> bool:
+        low = self.ranking[0].area["auc_low"]
+        return low is not None and low <= 0.5
 
     @property
     def transformed(self) -> bool:

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from minimaxroc import __version__
+from minimaxroc.feedback import listed
 from minimaxroc.report import wording
 from minimaxroc.report.findings import Findings
-from minimaxroc.report.numerals import label, short_percent
+from minimaxroc.report.numerals import amount, label, labels, short_percent
 
 # By the form in which the text cites them.
 REFERENCES = {
@@ -39,18 +40,43 @@ class Methods(NamedTuple):
 
 
 def methods(findings: Findings) -> Methods:
-    parts = (_scores, _thresholds, _uncertainty, _areas)
+    parts = (_cases, _scores, _thresholds, _uncertainty, _areas)
     text = " ".join(sentence for part in parts for sentence in part(findings))
     return Methods(text, [full for cited, full in REFERENCES.items() if cited in text])
 
 
+def _cases(findings: Findings) -> Iterator[str]:
+    classes, best = findings.classes, findings.curves[0]
+    yield f"ROC analysis used minimaxroc {__version__}."
+    for lower, end in (False, "higher"), (True, "lower"):
+        names = [*dict.fromkeys(curve.score for curve in findings.curves if curve.lower == lower)]
+        if names:
+            yield f"For {listed(labels(names, 80))}, {end} values were taken as positive."
+    if findings.total > len(findings.curves):
+        yield f"In all, {findings.total:,} curves were examined."
+    if classes.label is not None:
+        negative = "anything else" if classes.rest_negative else listed(classes.negative)
+        yield label(
+            f"A case was positive if its {classes.label} was {listed(classes.positive)}, and "
+            f"negative if it was {negative}.",
+            2000,
+        )
+    where = f"For {label(best.name)} there" if findings.total > 1 else "There"
+    weighted = ", by weight" if findings.options.weight else ""
+    yield (
+        f"{where} were {amount(best.positives)} positive and {amount(best.negatives)} negative "
+        f"cases{weighted}."
+    )
+
+
 def _scores(findings: Findings) -> Iterator[str]:
     options = findings.options
-    yield f"ROC analysis used minimaxroc {__version__}."
     if findings.model:
+        features = [*dict.fromkeys(term.feature for term in findings.model.terms)]
         yield (
-            "Cases were scored by a saved model, not refitted here, whose features were chosen by "
-            "Greedy AUC Stepwise (Zhang et al. 2013)."
+            f"Cases were scored by a saved model of {listed(labels(features, 80), 40)}, not "
+            f"refitted here: {label(findings.model.method.rstrip('.'), 2000)}. Greedy AUC "
+            "Stepwise selection follows Zhang et al. 2013."
         )
     if findings.transformed:
         example = label(findings.curves[0].score)
@@ -116,6 +142,11 @@ def _areas(findings: Findings) -> Iterator[str]:
         "The AUC counts a tie as a half, and its interval spans both DeLong's on the logit scale "
         "(DeLong et al. 1988) and Newcombe's score interval (Newcombe 2006)."
     )
+    if any(curve.band for curve in findings.curves):
+        yield (
+            "The ROC curve's band is pointwise: it joins each threshold's joint binomial limits "
+            "for sensitivity and specificity."
+        )
     tests = {row["test"] for row in findings.comparisons}
     if "delong-paired" in tests:
         yield "Scores were compared by DeLong's paired test, on the cases that have both."

@@ -50,7 +50,7 @@ def custom_content(findings: Findings) -> dict[str, bytes]:
 
 def _sample_names(names: list[str]) -> list[str]:
     """Numbered, as MultiQC trims what looks like a suffix, and merges names that then agree."""
-    plain = [numerals.label(name, 200).translate(_LOOK_ALIKES) for name in names]
+    plain = [numerals.one_line(name, 200).translate(_LOOK_ALIKES) for name in names]
     return plain if len(plain) == 1 else [f"{n}. {name}" for n, name in enumerate(plain, 1)]
 
 

@@ -1,15 +1,19 @@
 """How numbers are written for a reader. page.js writes those that move in the same way."""
 
 import math
+import re
+from collections.abc import Sequence
+from itertools import takewhile
 
 from minimaxroc.feedback import printable, shortened
+from minimaxroc.saved import MODEL_SCORE
 
 UNDEFINED = "NA"
 SIGNS = {">=": "≥", ">": ">", "<=": "≤", "<": "<"}
 
 
 def exact(value: float | None) -> str:
-    """A threshold is never rounded: it reads back as the same double."""
+    """Every digit, so that it reads back as the same double."""
     return UNDEFINED if value is None else repr(float(value)).removesuffix(".0")
 
 
@@ -56,9 +60,35 @@ def cut(rule: str, threshold: float) -> str:
 
 
 def label(text: str, most: int = 80) -> str:
+    """A name for a reader, who need not know what a model's column is called."""
+    return one_line(re.sub(rf"\b{MODEL_SCORE}\b", "model score", text), most)
+
+
+def labels(names: Sequence[str], most: int) -> list[str]:
+    """Names that stay distinct: what is shortened first is the part that they share."""
+    names = [label(name, 10_000) for name in names]
+    if len(set(names)) < 2 or max(map(len, names)) <= most:
+        return [one_line(name, most) for name in names]
+    start = _shared_start(names)
+    end = _shared_start([name[len(start) :][::-1] for name in names])[::-1]
+    own = [name[len(start) : len(name) - len(end)] for name in names]
+    start, end = one_line(start, max(most // 2, 12)), one_line(end, 12)
+    room = max(most - len(start) - len(end), 12)
+    alike: dict[str, list[str]] = {}
+    for part in own:
+        alike.setdefault(one_line(part, room), []).append(part)
+    short = {a: b for parts in alike.values() for a, b in zip(parts, labels(parts, room))}
+    return [start + short[part] + end for part in own]
+
+
+def _shared_start(texts: Sequence[str]) -> str:
+    return "".join(same[0] for same in takewhile(lambda own: len(set(own)) == 1, zip(*texts)))
+
+
+def one_line(text: str, most: int) -> str:
     """A name from the user's file, on one line. A long one keeps its end, where names differ."""
     text = printable(text).replace("\n", " ")
     return text if len(text) <= most else shortened(text, most - most // 3) + text[-(most // 3) :]
 
 
-WRITERS = (amount, cut, decimal, label, p_value, percent, short_percent, significant)
+WRITERS = (amount, cut, decimal, label, labels, p_value, percent, short_percent, significant)

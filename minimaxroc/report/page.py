@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from minimaxroc.report import charts, evidence, numerals, risk, sharing, wording
+from minimaxroc.report import charts, evidence, numerals, risk, sharing, verdicts, wording
 from minimaxroc.report.axes import Axis, Line, Polygon
 from minimaxroc.report.findings import Curve, Findings, rule_at
 from minimaxroc.report.methods import methods
@@ -40,10 +40,12 @@ def _rendered(template: str, **values: Any) -> bytes:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     environment.filters |= {write.__name__: write for write in numerals.WRITERS}
     environment.filters |= {"points": _points, "margin": _margin, "measures": wording.measures}
+    environment.filters["prose"] = lambda text: verdicts.without_options(numerals.label(text, 5000))
     environment.globals |= {
         "charts": charts,
         "risk": risk,
         "sharing": sharing,
+        "verdicts": verdicts,
         "wording": wording,
         "SIDE": SIDE,
         "zip": zip,
@@ -70,7 +72,8 @@ def _points(shape: Line | Polygon) -> str:
 def _sliders(curve: Curve, findings: Findings) -> dict[str, Any]:
     """What page.js needs, with the stops from the lowest threshold to the highest."""
     stops, marks = curve.stops, [*curve.chosen, *curve.rivals]
-    thresholds = stops.threshold[~np.isnan(stops.threshold)]
+    scores = stops.threshold[~np.isnan(stops.threshold)]
+    thresholds = scores.copy()
     rules = [rule_at(stop, lower=curve.lower) for stop in range(len(thresholds))]
     for mark in reversed(marks):
         rules[mark.stop], thresholds[mark.stop] = mark.rule, mark.threshold
@@ -81,6 +84,9 @@ def _sliders(curve: Curve, findings: Findings) -> dict[str, Any]:
     accuracy = charts.accuracy(curve, None).y
     return {
         "rules": [numerals.cut(rules[stop], thresholds[stop]) for stop in order],
+        "scores": [numerals.exact(scores[stop]) for stop in order],
+        "lower": curve.lower,
+        "everyCut": curve.every_cut,
         "tp": stops.tp[order].tolist(),
         "fp": stops.fp[order].tolist(),
         "positives": curve.positives,

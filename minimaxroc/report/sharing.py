@@ -10,7 +10,7 @@ from minimaxroc.options.threshold import RATES
 from minimaxroc.report import axes
 from minimaxroc.report.axes import DOTTED, Axis, Chart, Dot, Line
 from minimaxroc.report.findings import Sharing
-from minimaxroc.report.numerals import label, percent
+from minimaxroc.report.numerals import label, labels, percent
 
 MOST_GROUPS = 20
 
@@ -57,7 +57,8 @@ def rows(sharing: Sharing) -> list[dict[str, Any]]:
 def chart(sharing: Sharing, side: int) -> Chart:
     """Side 0 is the sensitivity, and 1 the specificity."""
     shown = sharing.weakest_first[:MOST_GROUPS].tolist()
-    names = [(-row, label(sharing.groups[group], 24)) for row, group in enumerate(shown)]
+    short = labels([sharing.groups[group] for group in shown], 24)
+    names = [(-row, name) for row, name in enumerate(short)]
     y = Axis("", 0.5 - len(shown), 0.5, named=names)
     more = f"The weakest {len(shown)} of {len(sharing.groups):,}" * (
         len(shown) < len(sharing.groups)

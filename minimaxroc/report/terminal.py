@@ -10,12 +10,13 @@ from rich.text import Text
 
 from minimaxroc.feedback import printable
 from minimaxroc.options.threshold import RATES
-from minimaxroc.report import evidence, risk, sharing, wording
+from minimaxroc.report import evidence, risk, sharing, verdicts, wording
 from minimaxroc.report.findings import Curve, Entry, Findings, Row, Sharing
 from minimaxroc.report.numerals import (
     amount,
     decimal,
     label,
+    labels,
     p_value,
     percent,
     short_percent,
@@ -58,9 +59,14 @@ def _parts(findings: Findings, width: int) -> Iterator[RenderableType]:
     best, curve = findings.ranking[0], findings.curves[0]
     answer = wording.answer(findings)
     if findings.total > 1:
-        yield Text(f"Highest AUC of {findings.total:,}: {label(best.name)}", "dim")
+        yield Text(f"{verdicts.standing(findings)}: {label(best.name)}", "dim")
+    verdict = verdicts.verdict(findings)
+    yield Text(verdict.headline, "bold")
+    yield Text(verdict.explanation)
     yield Text.assemble((f"{answer.call} ", "bold"), (answer.rule, "bold cyan"))
-    yield Text(" ".join(filter(None, (answer.performance, answer.guarantee, answer.reason))))
+    yield Text(f"{answer.performance} {verdicts.share_of_right_calls(findings)}")
+    if small_print := f"{answer.reason} {answer.guarantee}".strip():
+        yield Text(small_print)
     if findings.sharing:
         yield Text(sharing.verdict(findings.sharing))
         yield _groups(findings.sharing)
@@ -74,14 +80,19 @@ def _parts(findings: Findings, width: int) -> Iterator[RenderableType]:
     if findings.total > 1:
         yield Text(wording.selection(findings, drawn=1, rows=MOST_ROWS))
         yield _ranking(findings.ranking[:MOST_ROWS])
+    if findings.comparisons:
+        yield Text(verdicts.differences(findings))
     if against := [row for row in findings.comparisons if row["score_a"] == best.name]:
         yield _comparisons(against, best.name)
     if findings.model:
         yield Text(printable(wording.validation(findings)))
+        aucs = [[auc.name, use, auc.value] for auc, use in verdicts.model_aucs(findings)]
+        yield _table(aucs, "Which", "What it is", "AUC", text_columns=2)
         yield _steps(findings.steps)
     remarks = [findings.not_compared, *wording.notes(findings.ranking[:MOST_ROWS], findings.total)]
+    remarks += [*verdicts.ranked_last(findings), *verdicts.warnings(findings)]
     if findings.left_out:
-        remarks.append(f"Left out: {wording.left_out(findings, MOST_ROWS)}.")
+        remarks.append(f"Left out: {label(wording.left_out(findings, MOST_ROWS), 5000)}.")
     if any(remarks):
         yield Text(printable("\n".join(filter(None, remarks))))
 
@@ -90,9 +101,10 @@ def _groups(shared: Sharing) -> Table:
     table = Table.grid("", "", "", "", "", padding=(0, 2))
     table.add_row("", "shared cut:", "", "its own cut:", style="dim")
     table.add_row(label(shared.column, 20), *["sensitivity", "specificity"] * 2, style="dim")
-    for row in sharing.rows(shared)[:MOST_ROWS]:
+    rows = sharing.rows(shared)[:MOST_ROWS]
+    for row, name in zip(rows, labels([row["group"] for row in rows], 20)):
         rates = (percent(row[f"{cut}_{rate}"]) for cut in ("shared", "own") for rate in RATES)
-        table.add_row(Text(label(row["group"], 20)), *rates)
+        table.add_row(Text(name), *rates)
     return table
 
 
@@ -161,12 +173,12 @@ def _extras(points: Sequence[Row], findings: Findings) -> Table | None:
 def _ranking(entries: Sequence[Entry]) -> Table:
     rows = [
         [
-            label(entry.name, 36),
+            name,
             decimal(entry.area["auc"]),
             wording.interval(entry.area, "auc", decimal),
             *_performance(entry.points[0]),
         ]
-        for entry in entries
+        for entry, name in zip(entries, labels([entry.name for entry in entries], 36))
     ]
     return _table(rows, "Score", "AUC", "Interval", "Threshold", "Sens.", "Spec.")
 
@@ -174,13 +186,13 @@ def _ranking(entries: Sequence[Entry]) -> Table:
 def _comparisons(pairs: Sequence[Row], best: str) -> Table:
     rows = [
         [
-            label(pair["score_b"], 36),
+            name,
             decimal(pair["difference"]),
             wording.interval(pair, "difference", decimal),
             p_value(pair["p_value"]),
             p_value(pair["q_value"]),
         ]
-        for pair in pairs
+        for pair, name in zip(pairs, labels([pair["score_b"] for pair in pairs], 36))
     ]
     return _table(rows, f"{label(best, 22)} against", "AUC lead", "Interval", "DeLong p", "q")
 
@@ -189,13 +201,13 @@ def _steps(steps: Sequence[Row]) -> Table:
     rows = [
         [
             str(step["step"]),
-            label(step["feature"], 36),
+            name,
             decimal(step["train_auc"]),
             decimal(step["cv_auc"]),
             percent(step["frequency"]),
             significant(step["coefficient"]),
         ]
-        for step in steps
+        for step, name in zip(steps, labels([step["feature"] for step in steps], 36))
     ]
     headings = "Step", "Feature", "Training", "Held out", "Chosen", "Coefficient"
     return _table(rows, *headings, text_columns=2)

@@ -8,7 +8,7 @@ from minimaxroc.feedback import counted, listed, reasons_listed, split_notes
 from minimaxroc.options.parsers import Range
 from minimaxroc.report import numerals
 from minimaxroc.report.findings import Curve, Entry, Findings, Row
-from minimaxroc.report.numerals import decimal, exact, percent, short_percent, significant
+from minimaxroc.report.numerals import exact, percent, short_percent, significant
 from minimaxroc.results import Classes
 
 _NAMES = {
@@ -37,8 +37,12 @@ _ALWAYS: list[tuple[str, str, Writer]] = [
     ("npv", "Negative predictive value", percent),
     ("lr_positive", "Likelihood ratio of a positive call", significant),
     ("lr_negative", "Likelihood ratio of a negative call", significant),
-    ("worst_case_accuracy", "Accuracy at the worst prevalence", percent),
-    ("guaranteed_accuracy", "Accuracy guaranteed on new cases", partial(percent, down=True)),
+    ("worst_case_accuracy", "Accuracy (all calls) at the worst prevalence", percent),
+    (
+        "guaranteed_accuracy",
+        "Accuracy (all calls) guaranteed on new cases",
+        partial(percent, down=True),
+    ),
     ("minimax_accuracy", "Accuracy where the curve meets the diagonal", percent),
 ]
 _ON_REQUEST: list[tuple[str, str, Writer]] = [
@@ -97,7 +101,7 @@ def aim(name: str, findings: Findings) -> str:
     """What the cut of this criterion is, to follow "the threshold"."""
     options = findings.options
     if name in ("fixed", "saved"):
-        return "was fixed beforehand" if name == "fixed" else "was frozen in a saved file"
+        return "was specified by the analyst" if name == "fixed" else "was frozen in a saved file"
     if name == "fdr":
         level = short_percent(float(options.fdr or 0))
         return f"is the loosest whose target-decoy false discovery rate is at most {level}"
@@ -161,18 +165,26 @@ def answer(findings: Findings) -> Answer:
             f"{weak[1]})."
         )
     group = numerals.label(best.name.removeprefix(point["score"]).removeprefix(", "))
+    call = (f"Where {group}, call" if group else "Call") + f" a case {positive} when"
+    guarantee = _guarantee(point, level, modelled=findings.model is not None)
+    if findings.is_no_better_than_chance:
+        call = "The AUC gives no reason to use a threshold. For the record, it would be"
+        guarantee = ""
+    short = findings.curves[0].chosen[0].rounded
+    reason = f"This threshold {aim(point['criterion'], findings)}."
+    if short != point["threshold"]:
+        reason += " It is rounded here, which changes no call in this table but might in another."
     return Answer(
-        (f"Where {group}, call" if group else "Call") + f" a case {positive} when",
-        f"{score} {numerals.cut(point['rule'], point['threshold'])}",
-        performance,
-        _guarantee(point, level, modelled=findings.model is not None),
-        f"This threshold {aim(point['criterion'], findings)}.",
+        call, f"{score} {numerals.cut(point['rule'], short)}", performance, guarantee, reason
     )
 
 
 def _guarantee(point: Row, level: str, *, modelled: bool) -> str:
-    here = f"Even at the worst prevalence, {percent(point['worst_case_accuracy'])} of its calls"
-    here += " would be right on these data"
+    here = (
+        "Accuracy counts both kinds of call together, and is not the chance that a positive call "
+        f"is right. At the worst prevalence it would be {percent(point['worst_case_accuracy'])} "
+        "on these data"
+    )
     floor = point["guaranteed_accuracy"]
     if floor is None:
         reasons = split_notes(point["note"])
@@ -186,8 +198,8 @@ def _guarantee(point: Row, level: str, *, modelled: bool) -> str:
         return f"{here}, which is too little evidence to guarantee anything for new cases."
     proviso = ", unless the model was fitted to these very cases" * modelled
     return (
-        f"{here}. On new cases like these, at least {percent(floor, down=True)} is guaranteed "
-        f"at any prevalence, with {level} confidence{proviso}."
+        f"{here}. On new cases like these, an accuracy of at least {percent(floor, down=True)} "
+        f"is guaranteed at any prevalence, with {level} confidence{proviso}."
     )
 
 
@@ -232,6 +244,8 @@ def selection(findings: Findings, *, drawn: int, rows: int) -> str:
     lacking = findings.areas["auc"].null_count
     total = findings.total - lacking
     text = f"{counted(total, 'curve')}, ranked by AUC"
+    if findings.ranking[0].name != findings.ranking[0].area["score"]:
+        text += " with any small groups last"
     text += f"; {lacking:,} more cannot be drawn, for lack of a class." if lacking else "."
     if drawn < total:
         text += f" The best {drawn} are drawn" if drawn > 1 else " The best is drawn"
@@ -240,18 +254,8 @@ def selection(findings: Findings, *, drawn: int, rows: int) -> str:
 
 
 def validation(findings: Findings) -> str:
-    """How a saved model's promise compares with its result here."""
     assert findings.model is not None
-    text = f"The model: {findings.model.method.rstrip('.')}."
-    for last in findings.steps[-1:]:
-        text += f" Its AUC was {decimal(last['train_auc'])} on the cases that it was fitted to"
-        if last["cv_auc"] is not None:
-            text += f" and {decimal(last['cv_auc'])} on those held out"
-        text += "."
-    if findings.total == 1:
-        where = "this table, which it was fitted to," if findings.is_training else "this table"
-        text += f" On {where} it is {decimal(findings.curves[0].auc)}."
-    return text
+    return f"The model: {findings.model.method.rstrip('.')}."
 
 
 def notes(entries: Sequence[Entry], total: int) -> list[str]:
@@ -262,7 +266,10 @@ def notes(entries: Sequence[Entry], total: int) -> list[str]:
             for note in split_notes(row["note"]):
                 owners.setdefault(note, {})[entry.name] = None
     return [
-        note[0].upper() + note[1:] + f" ({listed(list(names), 6)})" * (len(names) < total) + "."
+        note[0].upper()
+        + note[1:]
+        + f" ({listed(numerals.labels(list(names), 80), 6)})" * (len(names) < total)
+        + "."
         for note, names in owners.items()
     ]
 

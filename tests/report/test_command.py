@@ -32,7 +32,7 @@ def test_odd_scores_are_drawn(cli, folder, write, kind):
     [
         ("r.HTML", "<!DOCTYPE html>"),
         ("r.json", "{"),
-        ("r.txt", "Call a case"),
+        ("r.txt", "score tells positive from negative"),
         ("r.page --format html", "<!DOCTYPE html>"),
     ],
 )
@@ -48,7 +48,7 @@ def test_the_suffix_chooses_the_view(cli, folder, output, start):
         ("-o r.html.gz", 2, ".html"),
         ("-o r.html --multiqc scores.tsv", 1, "cannot make the folder"),
         ("-o r.html --multiqc qc -c f1 --at-least sensitivity=1 --at-least ppv=1", 1, "no cut"),
-        ("-o r.html --by site --save r.json", 1, "exactly one rule"),
+        ("-o r.html -c minimax -c f1 --save r.json", 1, "exactly one rule"),
         ("-o r.html --by id", 1, ""),
         ("-o r.html --positive 0", 1, "wrong way"),
     ],

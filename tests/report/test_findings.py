@@ -2,6 +2,7 @@
 
 import json
 import operator
+import re
 import shlex
 
 import numpy as np
@@ -31,6 +32,10 @@ def table(write):
     for shard in range(3):
         write(f"{shard}.tsv", {name: values[shard::3] for name, values in columns.items()})
     return columns
+
+
+def without_command(report):
+    return re.sub(r"minimaxroc report \S+\.(tsv|parquet).*", "", report)
 
 
 CLASSES = "-l status --positive ill --negative well"
@@ -115,8 +120,12 @@ def test_scores_are_paired_within_groups_and_groups_are_not(cli, numbers, table)
 
 def test_standard_input_gives_the_same_page(shell):
     line = "minimaxroc report -l diagnosis -s 'mean r*' -s 'mean t*' --format html"
-    outcome = shell(f"{line} wdbc.tsv > a; cat wdbc.tsv | {line} > b; cmp a b; grep -c Against b")
+    outcome = shell(
+        f"{line} - < wdbc.tsv > a; cat wdbc.tsv | {line} - > b; cmp a b; grep -c Against b"
+    )
     assert (outcome.status, outcome.out) == (0, "1\n")
+    changed = shell(f"{line} wdbc.tsv | diff - b | grep '^[<>]'").out.splitlines()
+    assert ['id="command"' in text for text in changed] == [True, True]
 
 
 @pytest.mark.parametrize("limit", ["MOST_ROWS", "MOST_CELLS"])
@@ -151,7 +160,7 @@ def test_tallies_give_the_bytes_of_their_table(cli, table, format, tallied, gath
     whole = cli(f"report t.tsv {CLASSES} {tallied} {gathered} --format {format} -t 2")
     parts = cli(f"report 2.parquet 0.parquet 1.parquet {gathered} --format {format} -t 1")
     assert whole.status == 0, whole.err
-    assert parts.out == whole.out
+    assert without_command(parts.out) == without_command(whole.out)
 
 
 def test_tallies_lack_only_the_paired_tests(cli, numbers, table):
@@ -159,7 +168,7 @@ def test_tallies_lack_only_the_paired_tests(cli, numbers, table):
     whole, tallied = numbers(f"t.tsv {CLASSES} -s a -s b"), numbers("t.parquet")
     assert "tallies" in tallied["not_compared"]
     differing = {key for key in whole if whole[key] != tallied[key]}
-    assert differing == {"comparisons", "not_compared", "methods", "references"}
+    assert differing == {"command", "comparisons", "not_compared", "methods", "references"}
 
 
 def test_a_long_curve_is_small_and_the_same_under_any_resources(cli, write):
@@ -168,7 +177,8 @@ def test_a_long_curve_is_small_and_the_same_under_any_resources(cli, write):
     write("t.tsv", {"score": random.normal(1.0 * label), "label": label * 1})
     page = cli("report t.tsv --format html -t 2").out
     assert 50_000 < len(page) < 150_000
-    assert cli("report t.tsv --format html -t 1 --memory 1M --intervals --seed 5 -q").out == page
+    other = cli("report t.tsv --format html -t 1 --memory 1M --intervals --seed 5 -q").out
+    assert other.replace(" --intervals --seed 5", "") == page
 
 
 @pytest.mark.parametrize(
@@ -184,8 +194,7 @@ def test_a_long_curve_is_small_and_the_same_under_any_resources(cli, write):
 )
 def test_the_printed_command_makes_the_same_report(numbers, table, options):
     found = numbers(f"t.tsv {CLASSES} {options}")
-    stand_ins = {"INPUT": "t.tsv", "SAVED": "rule.json"}
-    words = [stand_ins.get(word, word) for word in shlex.split(found["command"])]
+    words = shlex.split(found["command"])
     assert words[:3] == ["minimaxroc", "report", "t.tsv"]
     assert numbers("", *words[2:]) == found
 

@@ -1,5 +1,8 @@
 """The page, in a real browser."""
 
+from urllib.parse import unquote
+from xml.etree import ElementTree
+
 import numpy as np
 import pytest
 
@@ -78,7 +81,9 @@ def test_the_page_opens_at_the_chosen_cut(show, browser, cli, options):
     show(f"{RADIUS} {options}")
     row, cells = cli(f"threshold {RADIUS} {options}").row, shown(browser)
     assert typed(cells["rule"]) == f"{row['rule']} {row['threshold']!r}"
-    assert cells["rule"] in browser.value("document.querySelector('h1').textContent")
+    headline = browser.value("document.querySelector('.call .rule').textContent")
+    again = cli(f"threshold {RADIUS} --at", typed(headline.removeprefix("mean radius "))).row
+    assert counts(cells) == [again[name] for name in CELLS]
     assert counts(cells) == [row[name] for name in CELLS]
     assert cells["ppv"] == percent(row["ppv"])
 
@@ -109,12 +114,37 @@ def test_the_keyboard_moves_the_point(show, browser):
     assert browser.complaints == []
 
 
-def test_the_menu_shows_another_curve(show, browser, cli):
+def test_typed_values_count_and_the_prevalence_outlasts_the_curve(show, browser, cli):
     show(f"{RADIUS} -s 'mean texture'")
+    slide(browser, "typed-prevalence", 2.5)
+    cells = slide(browser, "typed-threshold", 15.003)
+    row = cli(f"threshold {RADIUS} --at 15.003 --prevalence 0.025").row
+    assert (counts(cells), cells["ppv"]) == ([row[name] for name in CELLS], percent(row["ppv"]))
+    assert counts(slide(browser, "typed-threshold", "'high'")) == counts(cells)
     browser.value("document.getElementById('curve').focus()")
     browser.press("ArrowDown")
     row = cli("threshold wdbc.tsv -l diagnosis -s 'mean texture'").row
     assert counts(shown(browser)) == [row[name] for name in CELLS]
+    assert shown(browser)["prevalence"] == "2.5%"
+
+
+def test_figures_save_and_the_methods_copy(show, browser):
+    show(RADIUS)
+    browser.value(
+        "window.taken = [];"
+        "HTMLAnchorElement.prototype.click = function () { taken.push(this.href) };"
+        "navigator.clipboard.writeText = async (text) => taken.push(text);"
+        "document.querySelectorAll('#copy, figure:first-child button').forEach((b) => b.click())"
+    )
+    wait = "new Promise((done) => setInterval(() => taken.length == 3 && done(taken), 10))"
+    reply = browser.send("Runtime.evaluate", expression=wait, awaitPromise=True, returnByValue=True)
+    svg, methods, png = reply["result"]["value"]
+    picture = ElementTree.fromstring(unquote(svg.partition(",")[2]))
+    assert {line.get("fill") for line in picture.iterfind(".//{*}polyline")} == {"none"}
+    assert "minimax: ≥ 13.96" in picture.itertext()
+    assert png.startswith("data:image/png;base64,iVBOR")
+    assert methods.startswith("ROC analysis") and "minimaxroc report wdbc.tsv" in methods
+    assert browser.complaints == []
 
 
 def test_names_stay_text_and_nothing_is_fetched(show, browser, folder, hostile):
@@ -145,6 +175,12 @@ def test_it_fits_a_phone(show, browser, write):
     write("t.tsv", {"long" * 30: scores[0], "short": scores[1], "label": label})
     show("t.tsv --all -c minimax -c youden -c f1", width=360)
     assert browser.value("document.documentElement.scrollWidth") == 360
+    assert browser.value(
+        "[...document.querySelectorAll('.scroll')].every((e) => e.scrollWidth <= e.clientWidth)"
+    )
+    assert browser.value(
+        "[...document.querySelectorAll('#ranking td')].every((e) => e.checkVisibility())"
+    )
 
 
 def test_a_model_adds_its_path(show, browser, cli):

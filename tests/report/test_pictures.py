@@ -1,3 +1,4 @@
+import re
 from itertools import combinations
 from xml.etree import ElementTree
 
@@ -43,7 +44,9 @@ def test_a_picture_is_the_same_each_time(cli, folder, monkeypatch, command, suff
 
 def test_threshold_names_its_cut_and_the_classes(texts):
     found = texts("threshold wdbc.tsv -l diagnosis -s 'mean radius'")
-    assert {"minimax: ≥ 13.96", "mean radius (AUC 0.938)", "malignant", "benign"} <= set(found)
+    assert {"minimax: ≥ 13.96", "malignant", "benign"} <= set(found)
+    assert "mean radius (AUC 0.938, 95% CI 0.912 to 0.956)" in found
+    assert "95% confidence band, pointwise" in found
 
 
 def test_of_many_curves_it_says_how_many_are_drawn(texts):
@@ -69,6 +72,27 @@ def test_letters_that_the_font_lacks_get_one_notice(cli, write):
     assert cli("roc t.tsv --plot p.svg").err == ""
     (notice,) = cli("roc t.tsv --plot p.pdf").err.splitlines()
     assert "lacks some letters" in notice
+
+
+@pytest.mark.parametrize(
+    ("command", "size", "width"),
+    [("threshold", "single", 85), ("roc", "7in", 177.8), ("gas-select", "60mm", 60)],
+)
+def test_a_picture_has_the_width_asked_for_and_its_text_keeps_its_size(
+    cli, folder, command, size, width
+):
+    assert cli(f"{COMMANDS[command]} --plot p.svg --plot-size {size}").status == 0
+    picture = ElementTree.parse(folder / "p.svg").getroot()
+    assert float(picture.get("width").removesuffix("pt")) == pytest.approx(width * 72 / 25.4)
+    sizes = re.findall(r"font[^;]*?([\d.]+)px", (folder / "p.svg").read_text())
+    assert min(map(float, sizes)) == 8
+
+
+@pytest.mark.parametrize("options", ["", "--plot p.svg"])
+def test_a_size_needs_a_picture_and_room(cli, options):
+    cli(f"roc scores.tsv --plot-size {'3mm' if options else 'single'} {options}").assert_fails(
+        2, "--plot-size"
+    )
 
 
 def test_kept_features_share_a_step():

@@ -18,7 +18,8 @@ def on_terminal(monkeypatch):
 
 def test_it_opens_with_the_answer_and_draws_the_curve(cli):
     lines = cli("report wdbc.tsv -l diagnosis -s 'mean radius'").out.splitlines()
-    assert lines[0] == "Call a case malignant when mean radius ≥ 13.96"
+    assert lines[0] == "mean radius tells malignant from benign cases better than chance"
+    assert "Call a case malignant when mean radius ≥ 13.96" in lines
     drawing = [line[6:38] for line in lines if line[5:6] in ("┤", "│")]
     assert len(drawing) == 16
     assert all(re.search("[\u2801-\u28ff]", line) for line in drawing)

@@ -10,12 +10,18 @@ from minimaxroc.levels import POINTS
 from minimaxroc.options.evidence import EvidenceOptions
 from minimaxroc.options.report import ReportOptions
 from minimaxroc.report.evidence import Section
+from minimaxroc.report.verdicts import sentence
 
 MOST_SECTIONS = 12
 
 
 def bands_report(
-    study: Study, prior: float, options: ReportOptions, format: str, on_terminal: bool
+    study: Study,
+    prior: float,
+    options: ReportOptions,
+    warnings: list[str],
+    format: str,
+    on_terminal: bool,
 ) -> bytes:
     usable = {field.name for field in fields(EvidenceOptions)} - {"bootstrap", "plot"} | {"format"}
     others = [field.name for field in fields(options) if field.name not in usable]
@@ -40,8 +46,10 @@ def bands_report(
             for own, _ in sections
         ]
         content = {"minimaxroc": __version__, "prior": prior, "evidence": table.to_pylist()}
-        return encoded(content | {"with_evidence": shares, "left_out": study.left_out})
+        content |= {"with_evidence": shares, "left_out": study.left_out, "warnings": warnings}
+        return encoded(content)
     remarks = [f"Left out: {'; '.join(study.left_out)}."] if study.left_out else []
+    remarks += map(sentence, warnings)
     if len(sections) < len(study.shown):
         remarks.append(f"These are the largest of {len(study.shown):,}; evidence --using has all.")
     if format == "html":

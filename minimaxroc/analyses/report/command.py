@@ -1,14 +1,15 @@
 """`report`: the results of `threshold`, `auc` and `compare`, gathered and shown together."""
 
 import os
+from dataclasses import replace
 
 import numpy as np
 
+from minimaxroc import feedback
 from minimaxroc.analyses.auc import auc_table
 from minimaxroc.analyses.inputs.risks import risks_of
 from minimaxroc.analyses.inputs.study import load_study
 from minimaxroc.analyses.job import Job
-from minimaxroc.analyses.report.command_line import command_line
 from minimaxroc.analyses.report.comparisons import compare_drawn, row_keeper
 from minimaxroc.analyses.report.curves import drawn_curve, points_of, ranked, worth_drawing
 from minimaxroc.analyses.threshold.command import Thresholds, find_thresholds, threshold_result
@@ -25,6 +26,21 @@ _FORMATS = {"": "text", ".txt": "text", ".html": "html", ".htm": "html", ".json"
 
 
 def report(job: Job, options: ReportOptions) -> Result:
+    with feedback.collected() as notices:
+        return _report(job, options, notices)
+
+
+def _warnings(notices: list[str], job: Job, options: ReportOptions) -> list[str]:
+    """Without folders, and without the rows left out, which a report lists by itself."""
+    named = (*job.sources, *options.paths("read"), *options.paths("written"))
+    paths = sorted({path for path in named if isinstance(path, str)}, key=len, reverse=True)
+    found = [text for text in notices if not text.startswith(("left out:", "left out as missing"))]
+    for path in paths:
+        found = [text.replace(path.rstrip("/"), feedback.base_name(path)) for text in found]
+    return list(dict.fromkeys(found))
+
+
+def _report(job: Job, options: ReportOptions, notices: list[str]) -> Result:
     assert job.destination is not None
     format = options.format or _format_of(job.destination.path)
     keeper = row_keeper()
@@ -32,13 +48,20 @@ def report(job: Job, options: ReportOptions) -> Result:
     if isinstance(study.saved, SavedEvidence):
         from minimaxroc.analyses.report.bands import bands_report
 
-        shown = bands_report(study, study.saved.prior, options, format, job.destination.isatty())
+        warnings = _warnings(notices, job, options)
+        shown = bands_report(
+            study, study.saved.prior, options, warnings, format, job.destination.isatty()
+        )
         return Result(None, {job.destination.path: shown})
     found = find_thresholds(study, options)
     chosen = threshold_result(found, options)
     if chosen.failure:
         raise DataError(chosen.failure)
-    findings = _findings(keeper, found, options)
+    findings = replace(
+        _findings(keeper, found, options),
+        command=job.command,
+        warnings=_warnings(notices, job, options),
+    )
     files = {
         **chosen.files,
         job.destination.path: _shown(findings, format, job.destination.isatty()),
@@ -81,7 +104,7 @@ def _findings(keeper: RowKeeper, found: Thresholds, options: ReportOptions) -> F
         areas=areas,
         ranking=ranking,
         curves=[
-            drawn_curve(study, segment, auc[segment], entry.points, risks)
+            drawn_curve(study, segment, entry.area, options.confidence, entry.points, risks)
             for segment, entry in zip(drawn, ranking)
         ],
         comparisons=comparisons,
@@ -93,7 +116,6 @@ def _findings(keeper: RowKeeper, found: Thresholds, options: ReportOptions) -> F
         by_subject=study.subjects is not None,
         is_training=study.is_training,
         sharing=sharing(listed[0]) if sharing and has_cut else None,
-        command=command_line(study, options),
     )
 
 

@@ -36,7 +36,8 @@ def compare_drawn(
         # The study has already said what was left out.
         token = feedback.quiet.set(True)
         try:
-            rows = _paired(keeper, study, rivals, CompareOptions(confidence=confidence))
+            with feedback.collected():
+                rows = _paired(keeper, study, rivals, CompareOptions(confidence=confidence))
         except DataError as problem:
             obstacle = f"Scores were not compared with each other: {problem}"
         finally:

@@ -7,13 +7,15 @@ import pyarrow as pa
 
 from minimaxroc.analyses.inputs.study import Study
 from minimaxroc.analyses.report.histogram import histogram
+from minimaxroc.analyses.report.rounding import rounded
 from minimaxroc.engine.arrays import ratio
 from minimaxroc.engine.criteria import CRITERIA, Best, Confusion
 from minimaxroc.engine.cuts import Cuts, join
+from minimaxroc.engine.inference import clopper_pearson
 from minimaxroc.engine.risk import Risks, risk_curves
 from minimaxroc.engine.shape import on_grid, simplified
 from minimaxroc.errors import DataError
-from minimaxroc.report.findings import Curve, Mark, Row, Stops, rule_at
+from minimaxroc.report.findings import SMALL_CLASS, Curve, Mark, Row, Stops, rule_at
 from minimaxroc.results import Array, Transforms
 from minimaxroc.saved import SavedModel
 
@@ -23,9 +25,10 @@ RIVALS = ("minimax", "youden", "accuracy")
 
 
 def ranked(study: Study, auc: Array) -> Array:
-    """By falling AUC; of equals, the one with more evidence. A handful of rows comes last."""
+    """By falling AUC; of equals, the one with more evidence. Small groups come last."""
     curves, is_weak = study.curves, study.handful | np.isnan(auc)
-    return np.lexsort((-np.minimum(curves.positives, curves.negatives), -auc, is_weak))
+    is_small = (np.minimum(*curves.row_counts()) < SMALL_CLASS) & bool(study.groups)
+    return np.lexsort((-np.minimum(curves.positives, curves.negatives), -auc, is_small, is_weak))
 
 
 def worth_drawing(study: Study, ranking: Array) -> list[int]:
@@ -42,13 +45,26 @@ def points_of(study: Study, table: pa.Table, segment: int) -> list[Row]:
 
 
 def drawn_curve(
-    study: Study, segment: int, auc: float, points: Sequence[Row] = (), risks: Risks | None = None
+    study: Study,
+    segment: int,
+    area: Row,
+    confidence: float,
+    points: Sequence[Row] = (),
+    risks: Risks | None = None,
 ) -> Curve:
+    """`area` is the segment's row of `auc`."""
     curves = study.curves.select(np.array([segment]))
     sign, lower = float(curves.signs[0]), bool(curves.lower[0])
     points = [point for point in points if point["threshold"] is not None]
     asked = {point["criterion"] for point in points}
-    rivals = {name: Best(CRITERIA[name]) for name in RIVALS if name not in asked}
+    # A cut tuned on these rows would be mistaken for a fair rival of a frozen one.
+    names = [] if "saved" in asked else [name for name in RIVALS if name not in asked]
+    rivals = {name: Best(CRITERIA[name]) for name in names}
+    scores = [side.scores[side.starts[0] : side.ends[0]] for side in curves.tally.sides]
+
+    def mark(name: str, rule: str, threshold: float, stop: int) -> Mark:
+        short = threshold if name == "fixed" else rounded(threshold, rule, scores)
+        return Mark(name, rule, threshold, stop, short)
 
     def landmarks(cuts: Cuts) -> list[int]:
         """Where the points, and then the rivals, are among these cuts."""
@@ -67,28 +83,47 @@ def drawn_curve(
     cuts = thinned(join(blocks).without_repeats())
     stops, places = _stops(cuts, sign), landmarks(cuts)
     outline = simplified(cuts, np.isin(np.arange(len(cuts)), places), MOST_IN_OUTLINE)
+    is_counted = not (curves.tally.weighted or study.summary.repeats == "within")
+    # Unless subjects were looked for, the rows are not known to be independent.
+    has_interval = area["auc_low"] is not None and study.source.spec.request.subjects
+    has_interval = has_interval and not study.is_training
+    totals = curves.positives.item(), curves.negatives.item()
     return Curve(
         name=study.name(segment),
         score=_as_transformed(study, study.segments.split(segment)[0]),
         lower=lower,
         positives=curves.positives.item(),
         negatives=curves.negatives.item(),
-        auc=auc,
+        auc=area["auc"],
         stops=stops,
         every_cut=len(cuts) == sum(sizes) - len(sizes) + 1,
         outline=cuts.called.searchsorted(outline.called),
         chosen=[
-            Mark(point["criterion"], point["rule"], point["threshold"], stop)
+            mark(point["criterion"], point["rule"], point["threshold"], stop)
             for point, stop in zip(points, places)
         ],
         rivals=[
-            Mark(name, rule_at(stop, lower=lower), float(stops.threshold[stop]), stop)
+            mark(name, rule_at(stop, lower=lower), float(stops.threshold[stop]), stop)
             for name, stop in zip(rivals, places[len(points) :])
         ],
         histogram=histogram(curves, stops),
         risk=risk_curves(curves, risks.select(segment)) if risks and risks.known[segment] else None,
-        is_counted=not (curves.tally.weighted or study.summary.repeats == "within"),
+        is_counted=is_counted,
+        ranked_last=(curves.last_positives.item(), curves.last_negatives.item()),
+        confidence=confidence,
+        auc_interval=(area["auc_low"], area["auc_high"]) if has_interval else None,
+        band=_band(stops, *totals, confidence) if has_interval and is_counted else None,
     )
+
+
+def _band(
+    stops: Stops, positives: float, negatives: float, confidence: float
+) -> tuple[Array, Array]:
+    """Joins the corners of each cut's rectangle, whose two independent levels multiply."""
+    least_found, most_found = clopper_pearson(stops.tp, positives - stops.tp, confidence**0.5)
+    least_false, most_false = clopper_pearson(stops.fp, negatives - stops.fp, confidence**0.5)
+    x = np.concatenate([[0], least_false, [1], most_false[::-1]])
+    return x, np.concatenate([[0], most_found, [1], least_found[::-1]])
 
 
 def _as_transformed(study: Study, index: int) -> str:

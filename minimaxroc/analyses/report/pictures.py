@@ -6,12 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
+from minimaxroc.analyses.auc import auc_table
 from minimaxroc.analyses.inputs.risks import risks_of
 from minimaxroc.analyses.inputs.study import Study
 from minimaxroc.analyses.report.curves import drawn_curve, points_of, ranked, worth_drawing
 from minimaxroc.engine.areas import AUC
 from minimaxroc.engine.risk import Risks
 from minimaxroc.feedback import notify
+from minimaxroc.options.auc import AucOptions
 from minimaxroc.options.report import ReportOptions
 from minimaxroc.options.threshold import ThresholdOptions
 from minimaxroc.report import charts, risk
@@ -20,27 +22,50 @@ from minimaxroc.report.figure import figure
 from minimaxroc.report.findings import Curve, Sharing
 from minimaxroc.report.numerals import label
 from minimaxroc.report.sharing import chart as sharing_chart
+from minimaxroc.results import Array
 
 
-def threshold_picture(study: Study, table: pa.Table, options: ThresholdOptions) -> bytes:
+def threshold_picture(
+    study: Study, table: pa.Table, options: ThresholdOptions, width: float | None = None
+) -> bytes:
     path = str(options.plot)
     auc = table["auc"].to_numpy()[:: len(table) // len(study.curves)]
     risks = risks_of(study, options.risk) if isinstance(options, ReportOptions) else None
-    curves = [
-        drawn_curve(study, segment, auc[segment], points_of(study, table, segment), risks)
-        for segment in worth_drawing(study, ranked(study, auc))
-    ]
+    curves = _best_curves(study, auc, options.confidence, risks, table)
     if len(study.curves) > 1:
-        return figure([charts.overlaid_roc(curves, len(study.curves)), *_risk_panels(curves)], path)
+        return figure(
+            [charts.overlaid_roc(curves, len(study.curves)), *_risk_panels(curves)], path, width
+        )
     (curve,) = curves
     if curve.risk:
-        return figure([charts.roc(curve), *_risk_panels(curves)], path)
+        return figure([charts.roc(curve), *_risk_panels(curves)], path, width)
     panels = [
         charts.roc(curve),
         charts.distributions(curve, study.summary.classes),
         charts.accuracy(curve, options.prevalence),
     ]
-    return figure(panels, path)
+    return figure(panels, path, width)
+
+
+def _best_curves(
+    study: Study, auc: Array, confidence: float, risks: Risks | None, table: pa.Table | None = None
+) -> list[Curve]:
+    """`table` is that of `threshold`."""
+    segments = worth_drawing(study, ranked(study, auc))
+    areas = auc_table(study, AucOptions(confidence=confidence))
+    return [
+        drawn_curve(
+            study,
+            segment,
+            area,
+            confidence,
+            () if table is None else points_of(study, table, segment),
+            risks,
+        )
+        for segment, area in zip(
+            segments, areas.take(study.shown.searchsorted(segments)).to_pylist()
+        )
+    ]
 
 
 def _risk_panels(curves: list[Curve]) -> list[Chart]:
@@ -57,7 +82,11 @@ def _risk_panels(curves: list[Curve]) -> list[Chart]:
 
 
 def sharing_picture(
-    study: Study, table: pa.Table, sharing: Callable[[int], Sharing], path: str
+    study: Study,
+    table: pa.Table,
+    sharing: Callable[[int], Sharing],
+    path: str,
+    width: float | None = None,
 ) -> bytes:
     """Of the pool with the highest AUC that has a cut."""
     firsts = table.take(np.arange(0, len(table), len(table) // len(study.curves)))
@@ -66,17 +95,16 @@ def sharing_picture(
     if len(study.curves) > 1:
         notify(f"the picture is of {study.name(best)}, which has the highest AUC.")
     shared = sharing(best)
-    return figure([sharing_chart(shared, side) for side in (0, 1)], path)
+    return figure([sharing_chart(shared, side) for side in (0, 1)], path, width)
 
 
-def roc_picture(study: Study, path: str, risks: Risks | None) -> bytes:
+def roc_picture(study: Study, path: str, risks: Risks | None, width: float | None = None) -> bytes:
     auc = AUC.total(list(study.curves.map(AUC.measure)))
-    segments = worth_drawing(study, ranked(study, auc))
-    curves = [drawn_curve(study, segment, auc[segment], (), risks) for segment in segments]
+    curves = _best_curves(study, auc, AucOptions().confidence, risks)
     others = _risk_panels(curves) or [charts.precision_recall(curves)]
-    return figure([charts.overlaid_roc(curves, len(auc)), *others], path)
+    return figure([charts.overlaid_roc(curves, len(auc)), *others], path, width)
 
 
-def gas_picture(table: pa.Table, path: str) -> bytes:
+def gas_picture(table: pa.Table, path: str, width: float | None = None) -> bytes:
     steps = table.to_pylist()
-    return figure([charts.path(steps), charts.features(steps)], path)
+    return figure([charts.path(steps), charts.features(steps)], path, width)

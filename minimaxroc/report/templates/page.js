@@ -73,34 +73,86 @@ function draw(group, { ring = [NaN, NaN], line = [] }) {
   if (visible) circle.setAttribute("transform", `translate(${place(ring)})`);
 }
 
+// A prevalence that the reader has set holds for every curve.
+let readersPrevalence = null;
+
+function number(text) {
+  return text.trim() === "" ? NaN : Number(text.replace("inf", "Infinity").replace("−", "-"));
+}
+
+// The stop that calls the cases at or beyond a typed threshold. Scores rise along the slider.
+function stopAt(data, threshold) {
+  const scores = data.scores.map(number);
+  if (data.lower) return Math.max(scores.findLastIndex((score) => score <= threshold), 0);
+  const stop = scores.findIndex((score) => score >= threshold);
+  return stop < 0 ? scores.length - 1 : stop;
+}
+
 function connect(curve) {
   const data = JSON.parse(curve.querySelector("script").textContent);
-  const [threshold, prevalence] = curve.querySelectorAll("input");
-  const sliders = { threshold, prevalence }, jumps = curve.querySelectorAll("button");
+  const [typedThreshold, threshold, typedPrevalence, prevalence] = curve.querySelectorAll("input");
+  const sliders = { threshold, prevalence }, jumps = curve.querySelectorAll(".jumps button");
 
-  function update() {
-    const state = [data, threshold.valueAsNumber, data.prevalences[prevalence.valueAsNumber]];
+  function update(typing = null, remark = "") {
+    const share = readersPrevalence ?? data.prevalences[data.prevalence];
+    const gaps = data.prevalences.map((offered) => Math.abs(offered - share));
+    prevalence.value = gaps.indexOf(Math.min(...gaps));
+    const state = [data, threshold.valueAsNumber, share];
     const found = outcome(...state), shown = texts(...state, found), placed = marks(...state, found);
+    const [sign, cut] = shown.rule.split(" ");
+    Object.assign(shown, { remark, sign: typing === typedThreshold ? (data.lower ? "≤" : "≥") : sign });
     for (const cell of curve.querySelectorAll("[data-show]")) cell.textContent = shown[cell.dataset.show];
     for (const group of curve.querySelectorAll(".live")) draw(group, placed[group.dataset.chart]);
-    for (const jump of jumps) jump.ariaPressed = sliders[jump.name].value === jump.value;
+    for (const jump of jumps) {
+      jump.ariaPressed = jump.name === "threshold" ? threshold.value === jump.value : share === data.prevalences[jump.value];
+    }
+    if (typing !== typedThreshold) typedThreshold.value = cut;
+    if (typing !== typedPrevalence) typedPrevalence.value = shown.prevalence.slice(0, -1);
     threshold.ariaValueText = shown.rule;
     prevalence.ariaValueText = shown.prevalence;
+  }
+
+  function read(input) {
+    let remark = "";
+    if (input === prevalence) {
+      readersPrevalence = data.prevalences[input.valueAsNumber];
+    } else if (input === typedPrevalence) {
+      const share = number(input.value.replace("%", "")) / 100;
+      if (share >= 1e-12 && share < 1) readersPrevalence = share;
+      else remark = "Type a prevalence between 0 and 100, such as 2.5.";
+    } else if (input === typedThreshold) {
+      const cut = number(input.value);
+      if (Number.isNaN(cut)) {
+        remark = "Type a number, such as 2.5.";
+      } else {
+        threshold.value = stopAt(data, cut);
+        remark = data.everyCut ? "This gives the same calls as yours." : "This is the next threshold that the page holds.";
+      }
+    }
+    update(input, remark);
   }
 
   for (const jump of jumps) {
     jump.addEventListener("click", () => {
       sliders[jump.name].value = jump.value;
-      update();
+      read(sliders[jump.name]);
     });
   }
-  curve.addEventListener("input", update);
+  curve.addEventListener("input", ({ target }) => read(target));
   update();
+  return update;
 }
 
-const curves = document.querySelectorAll(".curve");
-curves.forEach(connect);
-document.getElementById("curve")?.addEventListener("change", ({ target }) => {
-  curves.forEach((curve, index) => (curve.hidden = index !== target.selectedIndex));
+const curves = [...document.querySelectorAll(".curve")], updates = curves.map(connect);
+const menu = document.getElementById("curve");
+let openCurve = 0;
+menu?.addEventListener("change", () => {
+  // Groups differ in prevalence, and only at one prevalence can their predictive values be compared.
+  const data = JSON.parse(curves[openCurve].querySelector("script").textContent);
+  readersPrevalence ??= data.prevalences[data.prevalence];
+  openCurve = menu.selectedIndex;
+  curves.forEach((curve, index) => (curve.hidden = index !== openCurve));
+  updates[openCurve]();
 });
+
 document.documentElement.classList.add("js");
