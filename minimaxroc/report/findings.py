@@ -159,9 +159,15 @@ class Findings:
         return len(self.areas)
 
     @property
-    def is_no_better_than_chance(self) -> bool:
+    def is_unproven(self) -> bool:
         low = self.ranking[0].area["auc_low"]
-        return low is not None and low <= 0.5
+        return low is not None and (low <= 0.5 or self.may_lead_by_luck)
+
+    @property
+    def may_lead_by_luck(self) -> bool:
+        """The leader's interval does not allow for its being picked from many; its q-value does."""
+        q_value = self.ranking[0].area["q_value"] if self.total > 1 else None
+        return q_value is not None and q_value > 1 - self.options.confidence
 
     @property
     def transformed(self) -> bool:

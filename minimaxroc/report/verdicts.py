@@ -32,6 +32,8 @@ def verdict(findings: Findings) -> Verdict:
         headline = f"{name} was fitted to these cases, so they cannot test it"
     elif area["auc_low"] is None:
         headline = f"These data cannot say whether {name} tells {task} better than chance"
+    elif area["auc_low"] > 0.5 and findings.may_lead_by_luck:
+        headline = f"{name} leads, but chance could give that to one of {findings.total:,} curves"
     elif area["auc_low"] > 0.5:
         headline = f"{name} tells {task} better than chance"
     else:

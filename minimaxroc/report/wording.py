@@ -167,7 +167,7 @@ def answer(findings: Findings) -> Answer:
     group = numerals.label(best.name.removeprefix(point["score"]).removeprefix(", "))
     call = (f"Where {group}, call" if group else "Call") + f" a case {positive} when"
     guarantee = _guarantee(point, level, modelled=findings.model is not None)
-    if findings.is_no_better_than_chance:
+    if findings.is_unproven:
         call = "The AUC gives no reason to use a threshold. For the record, it would be"
         guarantee = ""
     short = findings.curves[0].chosen[0].rounded

@@ -48,7 +48,7 @@ def test_the_suffix_chooses_the_view(cli, folder, output, start):
         ("-o r.html.gz", 2, ".html"),
         ("-o r.html --multiqc scores.tsv", 1, "cannot make the folder"),
         ("-o r.html --multiqc qc -c f1 --at-least sensitivity=1 --at-least ppv=1", 1, "no cut"),
-        ("-o r.html -c minimax -c f1 --save r.json", 1, "exactly one rule"),
+        ("-o r.html -c minimax -c f1 --save r.json", 2, "exactly one rule"),
         ("-o r.html --by id", 1, ""),
         ("-o r.html --positive 0", 1, "wrong way"),
     ],

@@ -29,6 +29,14 @@ def test_a_useless_marker_is_called_so(said):
     assert "Call a case" not in text and "is guaranteed" not in text
 
 
+def test_the_best_of_much_noise_is_not_recommended(said, write):
+    scores = np.random.default_rng(4).normal(size=(200, 60))
+    write("t.tsv", {f"g{n}": own for n, own in enumerate(scores)} | {"label": np.arange(60) % 2})
+    text = said("t.tsv --all --direction auto")
+    assert "chance could give that to one of 200 curves" in text
+    assert "Call a case" not in text
+
+
 def test_the_predictive_value_is_shown_to_move(said, cli):
     line = "wdbc.tsv -l diagnosis -s 'mean radius'"
     rare = cli(f"threshold {line} --at 13.96 --prevalence 0.02").row["ppv"]
