@@ -1,6 +1,7 @@
 """Scatter and gather, and spilling: both must give the bytes of one run in memory."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -83,10 +84,17 @@ def test_tallies_give_the_bytes_of_the_whole_table(cli, truth, seed):
     for command in [*rng.choice(GATHERERS, 2, replace=False), *report]:
         whole = cli(f"{command} whole.tsv {scatter} {gather}")
         gathered = cli(f"{command} 1.parquet merged.parquet {gather}")
-        assert (gathered.status, gathered.out) == (whole.status, whole.out), gathered.err
+        assert (gathered.status, results(gathered.out)) == (whole.status, results(whole.out)), (
+            gathered.err
+        )
         assert left_out(gathered.err) == left_out(whole.err)
         # An ID with no row has no site, so this one combination is refused either way.
         assert whole.status == 0 or "cannot be ranked last" in whole.err
+
+
+def results(out):
+    """A report also has its command and its warnings, which depend on what was read."""
+    return re.sub(r'^ "command": .*|^ "warnings": \[(\]|[\s\S]*?^ \])', "", out, flags=re.M)
 
 
 def left_out(notices):

@@ -7,6 +7,7 @@ from minimaxroc.levels import DEFAULT_PRIOR
 from minimaxroc.options import parsers
 from minimaxroc.options.declare import option
 from minimaxroc.options.inputs import RUN, StreamOptions
+from minimaxroc.options.plot_size import plot_size_option
 from minimaxroc.options.threshold import MAX_REPLICATES, min_class_option, plot_option
 
 CALIBRATION = "Calibration"
@@ -38,10 +39,12 @@ class EvidenceOptions(StreamOptions):
     save: str | None = option(
         None, "Save the bands, or with --by each group's.", RUN, "FILE", path="written")
     plot: str | None = plot_option("Draw the local likelihood ratio and the bands")
+    plot_size: float | None = plot_size_option()
     # fmt: on
 
     def check(self) -> None:
         super().check()
+        self.only_with(self.plot, "--plot", "plot_size")
         self.excludes("using", "save", "prior")
         resamples = self.plot or not self.using
         self.only_with(resamples, "--plot, as --using keeps its bands", "population", "bootstrap")

@@ -8,6 +8,7 @@ from minimaxroc.errors import UsageError
 from minimaxroc.options import parsers
 from minimaxroc.options.declare import Options, option
 from minimaxroc.options.inputs import COLUMNS, ROWS, RUN, InputOptions
+from minimaxroc.options.plot_size import plot_size_option
 from minimaxroc.options.threshold import plot_option
 from minimaxroc.settings import flag
 
@@ -135,6 +136,7 @@ class GasOptions(SearchOptions, InputOptions):
     trace: str | None = option(
         None, "Write every move of the search.", RUN, "FILE", path="written")
     plot: str | None = plot_option("Draw the path")
+    plot_size: float | None = plot_size_option()
     scheduler: str | None = option(
         None, "Run folds, subsamples and permutations on this Dask scheduler.", RUN, "ADDRESS")
     # fmt: on
@@ -145,6 +147,7 @@ class GasOptions(SearchOptions, InputOptions):
 
     def check(self) -> None:
         super().check()
+        self.only_with(self.plot, "--plot", "plot_size")
         for name, reason in REFUSED.items():
             if self.given(name):
                 raise UsageError(f"gas-select cannot take {flag(name)}: {reason}.")

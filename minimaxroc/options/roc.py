@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from minimaxroc.options import parsers
 from minimaxroc.options.declare import option
 from minimaxroc.options.inputs import StreamOptions, each_class_option
+from minimaxroc.options.plot_size import plot_size_option
 from minimaxroc.options.threshold import plot_option
 from minimaxroc.options.validation import risk_option, several_using_option
 
@@ -23,8 +24,10 @@ class RocOptions(StreamOptions):
         None, "Keep at most N points of each curve, holding its shape and the minimax point.",
         POINTS, "N", parse=parsers.whole(3, 10**9))
     plot: str | None = plot_option("Draw the curves")
+    plot_size: float | None = plot_size_option()
     # fmt: on
 
     def check(self) -> None:
         super().check()
+        self.only_with(self.plot, "--plot", "plot_size")
         self.at_most_one("corners", "hull")

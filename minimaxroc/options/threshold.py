@@ -10,6 +10,7 @@ from minimaxroc.options import parsers
 from minimaxroc.options.declare import option
 from minimaxroc.options.inputs import RUN, StreamOptions, each_class_option
 from minimaxroc.options.parsers import Range
+from minimaxroc.options.plot_size import plot_size_option
 from minimaxroc.settings import MAX_TOTAL, METRIC_SYNONYMS
 
 CHOICE = "Choosing the cut"
@@ -151,6 +152,7 @@ class ThresholdOptions(StreamOptions):
     save: str | None = option(
         None, "Save the rule, or with --by each group's.", RUN, "FILE", path="written")
     plot: str | None = plot_option("Draw the curve and the cut")
+    plot_size: float | None = plot_size_option()
     # fmt: on
 
     @property
@@ -170,7 +172,8 @@ class ThresholdOptions(StreamOptions):
 
     @property
     def needs_subjects(self) -> bool:
-        return bool(self.has_intervals or self.given("bootstrap", "cv", "across", "guarantee"))
+        uncertain = self.given("bootstrap", "cv", "across", "guarantee", "plot")
+        return bool(self.has_intervals or uncertain)
 
     def implied(self) -> dict[str, Any]:
         rules = [cut.rule for cut in self.at if cut.rule]
@@ -179,6 +182,7 @@ class ThresholdOptions(StreamOptions):
 
     def check(self) -> None:
         super().check()
+        self.only_with(self.plot, "--plot", "plot_size")
         self.excludes("using", "criterion", "at", "fdr", "grey_zone", "save")
         self.excludes("grey_zone", "criterion", "at", "fdr", "at_least", "save")
         self.at_most_one("mixed", "at_least")

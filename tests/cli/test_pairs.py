@@ -1,5 +1,6 @@
 """Options in pairs: each pair runs or is refused, and each option alone has an effect."""
 
+import re
 from itertools import combinations
 from pathlib import Path
 
@@ -68,7 +69,8 @@ def outcome(cli, folder):
         for written in files:
             (folder / written).unlink()
         assert ran.status == 0 or ("error: " in ran.err and not files), options
-        return ran.status, ran.out, files
+        # A report prints its command, which would make any option seem to have an effect.
+        return ran.status, re.sub(r'"command": .*', "", ran.out), files
 
     return run
 

@@ -54,7 +54,7 @@ def _local_ratio(calibrator: Calibrator, segment: int) -> LocalRatio | None:
     )
 
 
-def picture(calibrator: Calibrator, bands: Bands, path: str) -> bytes:
+def picture(calibrator: Calibrator, bands: Bands, path: str, width: float | None) -> bytes:
     from minimaxroc.report.figure import figure
 
     able = set(calibrator.candidates.tolist())
@@ -67,4 +67,4 @@ def picture(calibrator: Calibrator, bands: Bands, path: str) -> bytes:
         )
     if len(charts) < len(bands.study.shown):
         notify(f"the picture has {len(charts)} of {len(bands.study.shown):,} results, the largest.")
-    return figure(charts, path)
+    return figure(charts, path, width)

@@ -35,7 +35,7 @@ def files(
     if options.plot:
         from minimaxroc.analyses.report.pictures import gas_picture
 
-        found[options.plot] = gas_picture(table, options.plot)
+        found[options.plot] = gas_picture(table, options.plot, options.plot_size)
     return found
 
 
