@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from minimaxroc.errors import DataError, MinimaxrocError, UsageError
 
 if TYPE_CHECKING:
-    from minimaxroc.api import apply, auc, compare, evidence, gas_select, roc, threshold
+    from minimaxroc.api import apply, auc, compare, evidence, gas_select, report, roc, threshold
     from minimaxroc.gas.estimator import GasClassifier
 
 __version__ = "0.2.0"
@@ -20,6 +20,7 @@ __all__ = [
     "compare",
     "evidence",
     "gas_select",
+    "report",
     "roc",
     "threshold",
 ]

@@ -2,9 +2,13 @@
 
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import fields
+from contextlib import ExitStack
+from dataclasses import dataclass, fields
 from difflib import get_close_matches
+from html import escape
 from inspect import Parameter, signature
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -19,7 +23,8 @@ from minimaxroc.options.declare import Options, declaration
 from minimaxroc.options.evidence import EvidenceOptions
 from minimaxroc.options.gas import GasOptions
 from minimaxroc.options.inputs import TableOptions
-from minimaxroc.options.output import OutputOptions
+from minimaxroc.options.output import DestinationOptions, OutputOptions
+from minimaxroc.options.report import ReportOptions
 from minimaxroc.options.roc import RocOptions
 from minimaxroc.options.threshold import ThresholdOptions
 from minimaxroc.results import unused_name
@@ -37,22 +42,30 @@ _COLUMN_KEYWORDS = {"label": "label", "weight": "weight", "count": "count", "by"
 _DATA = (
     "data\n    A path, a DataFrame or a list of them; or nothing, with arrays as score and label."
 )
-_SPELLINGS = {"k": "max_features", "feature": "score", "features": "score", "fold_by": "subject"}
+_SPELLINGS = {
+    "k": "max_features",
+    "feature": "score",
+    "features": "score",
+    "fold_by": "subject",
+    "ax": "plot",
+}
 
 
-def _keywords_of(declared: type[Options]) -> Callable[[Function], Function]:
+def _keywords_of(
+    declared: type[Options], output: type[Options] = OutputOptions
+) -> Callable[[Function], Function]:
     """Shows the options in the function's signature and docstring, for help() and completion."""
 
     def decorate(function: Function) -> Function:
         own = signature(function)
         named = [p for p in own.parameters.values() if p.kind != Parameter.VAR_KEYWORD]
-        options = (
-            f for f in (*fields(declared), *fields(OutputOptions)) if f.name not in own.parameters
-        )
+        options = (f for f in (*fields(declared), *fields(output)) if f.name not in own.parameters)
         keywords, lines = [], [f"{function.__doc__}\n\nParameters\n----------\n{_DATA}"]
         for field in options:
             rules, kind = declaration(field), Parameter.KEYWORD_ONLY
-            keywords.append(Parameter(field.name, kind, default=field.default))
+            keywords.append(
+                Parameter(field.name, kind, default=field.default, annotation=field.type)
+            )
             choices = f" One of {', '.join(rules.choices)}." if rules.choices else ""
             lines.append(f"{field.name}\n    {rules.help}{choices}")
         function.__doc__ = "\n".join(lines)
@@ -99,7 +112,9 @@ def gas_select(data: Any = None, **options: Any) -> "DataFrame":
 
 
 @_keywords_of(ApplyOptions)
-def apply(saved: str | os.PathLike[str], data: Any = None, **options: Any) -> "DataFrame":
+def apply(
+    saved: "str | os.PathLike[str] | DataFrame", data: Any = None, **options: Any
+) -> "DataFrame":
     """The table with the calls of a saved rule or model. A DataFrame keeps its index."""
     called = _call("apply", ApplyOptions, data, options | {"saved": saved})
     if hasattr(data, "iloc") and len(called) == len(data) and not options.get("transpose"):
@@ -108,9 +123,44 @@ def apply(saved: str | os.PathLike[str], data: Any = None, **options: Any) -> "D
     return called
 
 
+@dataclass(frozen=True, repr=False)
+class Page:
+    """A report. A notebook shows it in a frame, which keeps its styles to itself."""
+
+    html: str
+
+    def _repr_html_(self) -> str:
+        size = 'style="width: 100%; height: 900px; border: 0"'
+        return f'<iframe title="minimaxroc report" {size} srcdoc="{escape(self.html)}"></iframe>'
+
+
+@_keywords_of(ReportOptions, DestinationOptions)
+def report(data: Any = None, **options: Any) -> Page:
+    """The report as a page, which a notebook shows. `output` also saves it."""
+    if options.get("format") not in (None, "html"):
+        raise UsageError("In Python a report is a page; the other functions give its tables.")
+    with TemporaryDirectory() as folder:
+        path = Path(options.get("output") or Path(folder, "report.html"))
+        if path.suffix.lower() not in (".html", ".htm"):
+            raise UsageError("In Python a report is a page; give an output that ends in .html.")
+        keywords = {key: value for key, value in options.items() if key != "format"}
+        _parts("report", ReportOptions, data, keywords | {"output": path})
+        return Page(path.read_text("utf-8"))
+
+
 def _call(
     name: str, declared: type[TableOptions], data: Any, keywords: dict[str, Any]
 ) -> "DataFrame":
+    parts = _parts(name, declared, data, keywords)
+    frame = pa.concat_tables(map(with_plain_text, parts), promote_options="permissive").to_pandas()
+    if name == "gas-select" and (metadata := parts[0].schema.metadata):
+        frame.attrs["model"] = metadata[b"model"].decode()
+    return frame
+
+
+def _parts(
+    name: str, declared: type[TableOptions], data: Any, keywords: dict[str, Any]
+) -> list[pa.Table]:
     keywords = {_SPELLINGS.get(key, key): value for key, value in keywords.items()}
     output = {f.name: keywords.pop(f.name) for f in fields(OutputOptions) if f.name in keywords}
     known = [field.name for field in fields(declared)]
@@ -132,8 +182,23 @@ def _call(
         for s in (data if isinstance(data, list | tuple) else [data])
     ]
     analysis = analysis_of(name)
-    parts = run(analysis, sources, declared(**keywords), OutputOptions(**output), returning=True)
-    return pa.concat_tables(map(with_plain_text, parts), promote_options="permissive").to_pandas()
+    with ExitStack() as cleanup:
+        for key in keywords.keys() & {"saved", "using"}:
+            keywords[key] = _as_files(keywords[key], cleanup)
+        return run(analysis, sources, declared(**keywords), OutputOptions(**output), returning=True)
+
+
+def _as_files(saved: Any, cleanup: ExitStack, name: str = "model") -> Any:
+    """A result of `gas_select` is read as the file that it would have been saved to."""
+    if isinstance(saved, list | tuple):
+        return [_as_files(own, cleanup, f"model_{n}") for n, own in enumerate(saved, 1)]
+    if not hasattr(saved, "attrs"):
+        return saved
+    if "model" not in saved.attrs:
+        raise UsageError("This table has no model. Give gas_select's own result, or use save=.")
+    path = Path(cleanup.enter_context(TemporaryDirectory()), f"{name}.json")
+    path.write_text(saved.attrs["model"], "utf-8")
+    return path
 
 
 def _table_of_arrays(keywords: dict[str, Any]) -> dict[str, Any] | SparseScores:

@@ -136,3 +136,40 @@ def test_the_signatures_show_the_options():
 
 def test_a_docstring_explains_each_keyword():
     assert "\nprior\n    The share of pathogenic" in minimaxroc.evidence.__doc__
+
+
+def test_a_selection_stands_for_its_saved_file(folder):
+    panel = minimaxroc.gas_select("wdbc.tsv", label="diagnosis", k=2, save="p.json")
+    assert minimaxroc.apply(panel, "wdbc.tsv").equals(minimaxroc.apply("p.json", "wdbc.tsv"))
+    assert minimaxroc.auc("wdbc.tsv", using=panel).equals(
+        minimaxroc.auc("wdbc.tsv", using="p.json")
+    )
+    with pytest.raises(minimaxroc.UsageError, match="no model"):
+        minimaxroc.apply(minimaxroc.auc("scores.tsv"), "scores.tsv")
+
+
+def test_a_report_shows_in_a_frame(folder):
+    page = minimaxroc.report("scores.tsv", output="r.html")
+    assert (
+        page.html == (folder / "r.html").read_text("utf-8") == minimaxroc.report("scores.tsv").html
+    )
+    assert 'srcdoc="&lt;!DOCTYPE html&gt;' in page._repr_html_()
+
+
+def test_a_picture_is_drawn_on_the_callers_axes(folder):
+    from matplotlib.figure import Figure
+
+    axes = Figure().subplots(1, 2)
+    table = minimaxroc.roc("scores.tsv", ax=axes)
+    assert [panel.get_ylabel() for panel in axes] == ["Sensitivity", "Precision (PPV)"]
+    assert axes[0].lines[0].get_ydata() == pytest.approx(table.tpr.to_numpy())
+
+
+def test_the_classifier_keeps_columns_and_has_coefficients(folder):
+    table = pd.read_csv("wdbc.tsv", sep="\t", index_col=0)
+    X, y = table.drop(columns="diagnosis"), table.diagnosis
+    fitted = minimaxroc.GasClassifier(2, keep=["worst symmetry"], cv=0, threads=-1).fit(X, y)
+    steps = minimaxroc.gas_select(table, label="diagnosis", keep="worst symmetry", k=2, cv=0)
+    assert X.columns[fitted.selected_].tolist() == steps.feature.tolist()
+    assert fitted.coef_[0, fitted.selected_] == pytest.approx(steps.coefficient.to_numpy())
+    assert np.ptp(fitted.decision_function(X) - X.to_numpy() @ fitted.coef_[0]) < 1e-9

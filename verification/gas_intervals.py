@@ -11,8 +11,8 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 import minimaxroc
-from minimaxroc.report.formula import formula_rows
 from minimaxroc.saved import SavedModel, load
+from minimaxroc.views.formula import formula_rows
 
 TABLES, LEAST_COVERAGE = 100, 0.9
 # The intervals' factors were set on other seeds than these.

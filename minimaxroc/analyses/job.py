@@ -45,6 +45,7 @@ class Job:
     typed: bool = False
     may_be_vcf: bool = False
     command: str = ""
+    returning: bool = False
 
 
 def run(
@@ -78,10 +79,23 @@ def run(
         may_be_vcf = format == "vcf" or (main == STANDARD_OUTPUT and is_plain)
         typed = returning or format in TYPED_FORMATS
         result = analysis(
-            Job(sources, workers, cleanup, destination, format, typed, may_be_vcf, command), options
+            Job(
+                sources,
+                workers,
+                cleanup,
+                destination,
+                format,
+                typed,
+                may_be_vcf,
+                command,
+                returning,
+            ),
+            options,
         )
         parts = list(result.parts or ()) if returning else result.parts
         for path, content in result.files.items():
+            if isinstance(path, tuple):
+                continue  # A caller's axes, which are drawn on already.
             if isinstance(content, bytes):
                 destinations[path].write(content)
             else:

@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 from minimaxroc.engine.resampling import RandomKey
 from minimaxroc.gas.design import Features
 from minimaxroc.gas.folds import Samples
+from minimaxroc.gas.model import LinearPredictor
 from minimaxroc.gas.problem import LocalPool, Problem, fitting
 from minimaxroc.gas.risk import risk_of, risk_without_folds
 from minimaxroc.gas.selection import select
@@ -28,7 +29,8 @@ class GasClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):  # type: ign
     """Selects features by Greedy AUC Stepwise, and calls at the minimax threshold.
 
     The parameters are the options of `gas-select`. `model` may also be any scikit-learn
-    classifier, and `kernel` a function. The second of `classes_` is the positive one.
+    classifier, and `kernel` a function. `keep` has columns' names or numbers, and `threads=-1`
+    uses every core. The second of `classes_` is the positive one.
 
     After `fit`, `selected_` has the chosen columns in order, `train_auc_` the training AUC after
     each, `threshold_` the cut on the model's own scale, and `stop_` why the search ended.
@@ -42,6 +44,7 @@ class GasClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):  # type: ign
         *,
         model: Any = "logistic",
         objective: str | None = None,
+        keep: Any = None,
         max_backtracks: int = 20,
         fill: bool = False,
         stable: int = 0,
@@ -63,7 +66,7 @@ class GasClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):  # type: ign
             gamma,
             degree,
         )
-        self.cv, self.seed, self.threads = cv, seed, threads
+        self.keep, self.cv, self.seed, self.threads = keep, cv, seed, threads
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Rows that share a value of `groups` stay together in any inner fold or subsample."""
@@ -78,23 +81,42 @@ class GasClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):  # type: ign
         self.classes_, codes = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise ValueError("y has one class, and two are needed.")
-        problem = Problem(Features(np.ascontiguousarray(X.T), np.arange(X.shape[1] + 1)), options)
+        kept = self._kept_columns()
+        order = np.append(kept, np.setdiff1d(np.arange(X.shape[1]), kept))
+        features = Features(np.ascontiguousarray(X.T[order]), np.arange(X.shape[1] + 1), len(kept))
+        problem = Problem(features, options)
         samples = Samples.of(codes == 1, None if groups is None else np.asarray(groups, str))
         plan = ValidationPlan(min(self.cv, samples.most_folds()), repeats=1, permutations=0)
         self.risk_ = risk_without_folds(options)
-        with fitting(), thread_workers(self.threads) as workers:
+        with fitting(), thread_workers(None if self.threads == -1 else self.threads) as workers:
             pool, random_key = LocalPool(problem, workers), RandomKey((options.seed,))
             selection = select(pool, samples, random_key)
             if plan.folds > 1:
                 validation = validate(pool, samples, plan, random_key, lambda done: None)
                 self.risk_ = validation.risk(samples.labels)
         self.panel_, self.stop_ = selection.panel(), selection.outcome.stop
-        self.selected_, self.threshold_ = (
-            np.array(self.panel_.columns, np.intp),
-            self.panel_.threshold,
-        )
+        self.selected_, self.threshold_ = order[list(self.panel_.columns)], self.panel_.threshold
         self.train_auc_ = np.array([node.auc for node in selection.outcome.path[1:]])
         return self
+
+    def _kept_columns(self) -> Array:
+        names = list(getattr(self, "feature_names_in_", []))
+        places = {name: place for place, name in enumerate(names)}
+        places |= {place: place for place in range(self.n_features_in_)}
+        wanted = [] if self.keep is None else np.atleast_1d(np.array(self.keep, object)).tolist()
+        if unknown := [own for own in wanted if own not in places or isinstance(own, bool)]:
+            raise ValueError(f"keep has {unknown[0]!r}, which is no column's name or number.")
+        return np.array(list(dict.fromkeys(places[own] for own in wanted)), np.intp)
+
+    @property
+    def coef_(self) -> Array:
+        """Of a linear model, in each column's own units; 0 for those that were not chosen."""
+        predictor = self.panel_.predictor
+        if not isinstance(predictor, LinearPredictor):
+            raise AttributeError("Only a logistic model or a linear SVM has coef_.")
+        coefficients = np.zeros((1, self.n_features_in_))
+        coefficients[0, self.selected_] = predictor.coefficients / self.panel_.scaling.scale
+        return coefficients
 
     def _scores(self, X: Any) -> Array:
         check_is_fitted(self)

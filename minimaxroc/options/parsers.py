@@ -158,7 +158,11 @@ def encoding(value: Any) -> str:
         raise ValueError(f'"{value}" is not an encoding; try cp1252 or utf-16') from None
 
 
-def picture_path(value: Any) -> str:
+def picture_path(value: Any) -> Any:
+    """Or, from Python, a tuple of matplotlib's axes."""
+    given = tuple(getattr(value, "flat", value if isinstance(value, list | tuple) else [value]))
+    if given and all(hasattr(panel, "get_figure") for panel in given):
+        return given
     path = text(value)
     if not path.lower().endswith((".svg", ".png", ".pdf")):
         raise ValueError(f'"{path}" does not end in .svg, .png or .pdf')

@@ -105,3 +105,10 @@ def test_a_risk_is_not_judged_against_the_other_class(cli, study):
     assert "brier" in cli(f"auc {study}").row
     assert "brier" not in cli(f"auc {study} --positive control").row
     cli(f"auc {study} --positive control --risk").assert_fails(1, "as a negative")
+
+
+def test_a_report_leads_with_the_model_on_rows_that_are_new_to_it(cli, cohort, study):
+    curves = json.loads(cli(f"report {study} --by cohort --format json").out)["curves"]
+    assert curves[0]["name"] == "m, cohort = validation"
+    line = "report new.tsv --using b.json -s 'worst perimeter'"
+    assert "The saved model leads 2 curves, though not by AUC" in cli(line).out

@@ -1,6 +1,6 @@
 import pytest
 
-from minimaxroc.report.numerals import decimal, exact, label, percent
+from minimaxroc.views.numerals import decimal, exact, label, percent
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from minimaxroc.report.numerals import percent
+from minimaxroc.views.numerals import percent
 
 RADIUS = "wdbc.tsv -l diagnosis -s 'mean radius'"
 CELLS = ("tp", "fp", "fn", "tn")

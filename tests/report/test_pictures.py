@@ -6,7 +6,7 @@ import matplotlib
 import numpy as np
 import pytest
 
-from minimaxroc.report import axes, charts
+from minimaxroc.views import axes, charts
 
 COMMANDS = {
     "roc": "roc scores.tsv --by site",

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from minimaxroc.analyses.report.rounding import rounded
-from minimaxroc.report.numerals import labels
-from minimaxroc.report.verdicts import without_options
+from minimaxroc.views.numerals import labels
+from minimaxroc.views.verdicts import without_options
 
 BLAST = (
     "hits.blast -s evalue --best-per qseqid --positive-ids family.txt --rest-negative "

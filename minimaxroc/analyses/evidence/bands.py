@@ -10,8 +10,8 @@ from minimaxroc.engine.evidence import PATHOGENIC, band_worth, calibrate
 from minimaxroc.engine.local_ratio import WINDOW_ROWS, Resampler, Windows
 from minimaxroc.feedback import progress
 from minimaxroc.levels import POINTS, level_name, level_rule, needed_ratio
-from minimaxroc.report.numerals import significant
 from minimaxroc.results import Array
+from minimaxroc.views.numerals import significant
 
 TOO_FEW = f"too few rows: a window needs {WINDOW_ROWS}"
 

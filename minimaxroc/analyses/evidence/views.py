@@ -9,7 +9,7 @@ from minimaxroc.engine.evidence import PATHOGENIC, cautious
 from minimaxroc.engine.local_ratio import WINDOW_ROWS, ratios_between
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import notify
-from minimaxroc.report.evidence import Graded, LocalRatio, chart
+from minimaxroc.views.evidence import Graded, LocalRatio, chart
 
 MOST_PANELS = 3
 LONGEST_AXIS = 1e300
@@ -55,7 +55,7 @@ def _local_ratio(calibrator: Calibrator, segment: int) -> LocalRatio | None:
 
 
 def picture(calibrator: Calibrator, bands: Bands, path: str, width: float | None) -> bytes:
-    from minimaxroc.report.figure import figure
+    from minimaxroc.views.figure import figure
 
     able = set(calibrator.candidates.tolist())
     segments = [segment for segment in largest_first(bands) if segment in able][:MOST_PANELS]

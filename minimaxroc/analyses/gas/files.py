@@ -3,8 +3,9 @@
 import numpy as np
 import pyarrow as pa
 
+from minimaxroc import feedback
 from minimaxroc.analyses.gas.cohort import Cohort
-from minimaxroc.errors import DataError
+from minimaxroc.errors import DataError, MinimaxrocError
 from minimaxroc.gas.problem import Problem
 from minimaxroc.gas.selection import Selection
 from minimaxroc.gas.validation import RETURNED, Validation
@@ -41,6 +42,30 @@ def files(
 
         found[options.plot] = gas_picture(table, options.plot, options.plot_size)
     return found
+
+
+def with_model(
+    cohort: Cohort,
+    problem: Problem,
+    selection: Selection,
+    validation: Validation | None,
+    table: pa.Table,
+    options: GasOptions,
+) -> pa.Table:
+    """For a Python caller: with the model among its metadata, where one could be saved."""
+    from minimaxroc.analyses.gas.saving import saved_model
+    from minimaxroc.saved import encode
+
+    if not len(table):
+        return table
+    token = feedback.quiet.set(True)
+    try:
+        model = saved_model(cohort, problem.cut, selection, validation, table, options)
+    except MinimaxrocError:
+        return table
+    finally:
+        feedback.quiet.reset(token)
+    return table.replace_schema_metadata({"model": encode(model)})
 
 
 def _held_out(cohort: Cohort, validation: Validation, repeats: int) -> pa.Table:

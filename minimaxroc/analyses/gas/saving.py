@@ -20,7 +20,7 @@ from minimaxroc.gas.scoring import saved_predictor
 from minimaxroc.gas.selection import Selection
 from minimaxroc.gas.validation import KEPT_ALONE, Validation
 from minimaxroc.options.gas import DEFAULT_RIDGE, GasOptions
-from minimaxroc.report.formula import FormulaRow, formula_rows
+from minimaxroc.views.formula import FormulaRow, formula_rows
 
 
 def saved_model(

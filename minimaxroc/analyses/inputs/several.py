@@ -26,7 +26,7 @@ def open_saved(given: Mapping[str, Any], *, with_kept: bool) -> SavedFile:
     stems = [Path(path).stem for path in paths]
     parts: list[tuple[str, Saved | None]] = []
     for file, stem in zip(files, stems):
-        name = stem if stems.count(stem) == 1 and stem not in columns else file.path
+        name = stem if stems.count(stem) == 1 and stem not in columns else _with_folder(file.path)
         parts.append((name, file.saved))
         if with_kept and isinstance(file.saved, SavedModel) and file.saved.kept:
             parts.append((f"{name}:kept", file.saved.kept))
@@ -35,9 +35,13 @@ def open_saved(given: Mapping[str, Any], *, with_kept: bool) -> SavedFile:
         return files[0]
     named = dict(parts) | dict.fromkeys(columns)
     if len(named) < len(parts) + len(columns):
-        raise UsageError("--using names one file twice.")
+        raise UsageError("--using has one name twice. Give each file its own.")
     lead = next((file for file in files if isinstance(file.saved, SavedModel)), files[0])
     return SavedFiles(lead.path, lead.saved, lead.fingerprint, kernel, files, named, given["lower"])
+
+
+def _with_folder(path: str) -> str:
+    return f"{Path(path).absolute().parent.name}/{Path(path).stem}"
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from minimaxroc.analyses.inputs.study import Study
 from minimaxroc.levels import POINTS
 from minimaxroc.options.evidence import EvidenceOptions
 from minimaxroc.options.report import ReportOptions
-from minimaxroc.report.evidence import Section
-from minimaxroc.report.verdicts import sentence
+from minimaxroc.views.evidence import Section
+from minimaxroc.views.verdicts import sentence
 
 MOST_SECTIONS = 12
 
@@ -34,7 +34,7 @@ def bands_report(
         own = graded(calibrator, bands, segment, drawn=format == "html")
         sections.append(Section(own, [row for row in rows if row["threshold"] is not None]))
     if format == "json":
-        from minimaxroc.report.document import encoded
+        from minimaxroc.views.document import encoded
 
         shares = [
             {
@@ -53,9 +53,9 @@ def bands_report(
     if len(sections) < len(study.shown):
         remarks.append(f"These are the largest of {len(study.shown):,}; evidence --using has all.")
     if format == "html":
-        from minimaxroc.report.page import evidence_page
+        from minimaxroc.views.page import evidence_page
 
         return evidence_page(sections, remarks)
-    from minimaxroc.report.terminal import evidence_summary
+    from minimaxroc.views.terminal import evidence_summary
 
     return evidence_summary(sections, remarks, styled=on_terminal)

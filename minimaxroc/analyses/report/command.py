@@ -16,10 +16,10 @@ from minimaxroc.analyses.threshold.command import Thresholds, find_thresholds, t
 from minimaxroc.errors import DataError, UsageError
 from minimaxroc.options.auc import AucOptions
 from minimaxroc.options.report import ReportOptions
-from minimaxroc.report.findings import Entry, Findings
 from minimaxroc.results import Result
 from minimaxroc.saved import SavedEvidence
 from minimaxroc.tables import RowKeeper
+from minimaxroc.views.findings import Entry, Findings
 
 MOST_LISTED = 50
 _FORMATS = {"": "text", ".txt": "text", ".html": "html", ".htm": "html", ".json": "json"}
@@ -122,20 +122,20 @@ def _findings(keeper: RowKeeper, found: Thresholds, options: ReportOptions) -> F
 def _shown(findings: Findings, format: str, on_terminal: bool) -> bytes:
     # Each view loads libraries that the others do without.
     if format == "html":
-        from minimaxroc.report.page import page
+        from minimaxroc.views.page import page
 
         return page(findings)
     if format == "json":
-        from minimaxroc.report.document import document
+        from minimaxroc.views.document import document
 
         return document(findings)
-    from minimaxroc.report.terminal import summary
+    from minimaxroc.views.terminal import summary
 
     return summary(findings, styled=on_terminal)
 
 
 def _in_folder(folder: str, findings: Findings) -> dict[str, bytes]:
-    from minimaxroc.report.multiqc import custom_content
+    from minimaxroc.views.multiqc import custom_content
 
     files = custom_content(findings)
     try:

@@ -11,8 +11,8 @@ from minimaxroc.analyses.compare.paired import Comparisons, Pairing, pairing_of
 from minimaxroc.analyses.inputs.study import Study
 from minimaxroc.errors import DataError
 from minimaxroc.options.auc import CompareOptions
-from minimaxroc.report.findings import Row
 from minimaxroc.tables import RowKeeper, load_rows
+from minimaxroc.views.findings import Row
 
 # Fixed, and not a share of --memory, which must never change a result.
 MOST_ROWS, MOST_CELLS = 1_000_000, 5_000_000

@@ -15,9 +15,9 @@ from minimaxroc.engine.inference import clopper_pearson
 from minimaxroc.engine.risk import Risks, risk_curves
 from minimaxroc.engine.shape import on_grid, simplified
 from minimaxroc.errors import DataError
-from minimaxroc.report.findings import SMALL_CLASS, Curve, Mark, Row, Stops, rule_at
 from minimaxroc.results import Array, Transforms
 from minimaxroc.saved import SavedModel
+from minimaxroc.views.findings import SMALL_CLASS, Curve, Mark, Row, Stops, rule_at
 
 MOST_CURVES, BEST_FEW = 10, 6
 MOST_STOPS, MOST_IN_OUTLINE = 1000, 500
@@ -25,10 +25,19 @@ RIVALS = ("minimax", "youden", "accuracy")
 
 
 def ranked(study: Study, auc: Array) -> Array:
-    """By falling AUC; of equals, the one with more evidence. Small groups come last."""
+    """By falling AUC; of equals, the one with more evidence. Small and training groups come last."""
     curves, is_weak = study.curves, study.handful | np.isnan(auc)
     is_small = (np.minimum(*curves.row_counts()) < SMALL_CLASS) & bool(study.groups)
-    return np.lexsort((-np.minimum(curves.positives, curves.negatives), -auc, is_small, is_weak))
+    evidence = np.minimum(curves.positives, curves.negatives)
+    return np.lexsort((-evidence, -auc, is_small, study.training, ~_of_the_model(study), is_weak))
+
+
+def _of_the_model(study: Study) -> Array:
+    """A validation is about its model, even where the kept columns or a marker do better."""
+    using = study.source.using
+    if using is None or not isinstance(using.saved, SavedModel):
+        return np.ones(len(study.curves), bool)
+    return study.segments.from_scores(np.array([own is using.saved for own in using.owners]))
 
 
 def worth_drawing(study: Study, ranking: Array) -> list[int]:
@@ -86,7 +95,7 @@ def drawn_curve(
     is_counted = not (curves.tally.weighted or study.summary.repeats == "within")
     # Unless subjects were looked for, the rows are not known to be independent.
     has_interval = area["auc_low"] is not None and study.source.spec.request.subjects
-    has_interval = has_interval and not study.is_training
+    has_interval = has_interval and not study.training[segment]
     totals = curves.positives.item(), curves.negatives.item()
     return Curve(
         name=study.name(segment),

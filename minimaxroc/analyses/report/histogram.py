@@ -7,8 +7,8 @@ import numpy as np
 
 from minimaxroc.engine.curves import BLOCK_ROWS, Curves
 from minimaxroc.engine.tally import ClassTally
-from minimaxroc.report.findings import Histogram, Stops
 from minimaxroc.results import Array
+from minimaxroc.views.findings import Histogram, Stops
 
 FEWEST_BINS, MOST_BINS = 12, 48
 # Any two scores within this have a finite difference.

@@ -16,19 +16,20 @@ from minimaxroc.feedback import notify
 from minimaxroc.options.auc import AucOptions
 from minimaxroc.options.report import ReportOptions
 from minimaxroc.options.threshold import ThresholdOptions
-from minimaxroc.report import charts, risk
-from minimaxroc.report.axes import Chart
-from minimaxroc.report.figure import figure
-from minimaxroc.report.findings import Curve, Sharing
-from minimaxroc.report.numerals import label
-from minimaxroc.report.sharing import chart as sharing_chart
 from minimaxroc.results import Array
+from minimaxroc.views import charts, risk
+from minimaxroc.views.axes import Chart
+from minimaxroc.views.figure import figure
+from minimaxroc.views.findings import Curve, Sharing
+from minimaxroc.views.numerals import label
+from minimaxroc.views.sharing import chart as sharing_chart
 
 
 def threshold_picture(
     study: Study, table: pa.Table, options: ThresholdOptions, width: float | None = None
 ) -> bytes:
-    path = str(options.plot)
+    path = options.plot
+    assert path is not None
     auc = table["auc"].to_numpy()[:: len(table) // len(study.curves)]
     risks = risks_of(study, options.risk) if isinstance(options, ReportOptions) else None
     curves = _best_curves(study, auc, options.confidence, risks, table)

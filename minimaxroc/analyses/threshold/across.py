@@ -39,7 +39,7 @@ from minimaxroc.options.threshold import RATES, ThresholdOptions
 from minimaxroc.results import Array
 
 if TYPE_CHECKING:
-    from minimaxroc.report.findings import Sharing
+    from minimaxroc.views.findings import Sharing
 
 MINIMAX = best_rule("minimax", Best(CRITERIA["minimax"]))
 
@@ -307,7 +307,7 @@ class SharedCuts:
 
     def sharing(self, pool: int) -> "Sharing":
         """For the first rule."""
-        from minimaxroc.report.findings import GroupRates, Sharing
+        from minimaxroc.views.findings import GroupRates, Sharing
 
         members = self._members(pool)
         members = members[self._is_present[members]]

@@ -34,7 +34,7 @@ from minimaxroc.options.threshold import ThresholdOptions
 from minimaxroc.results import Array, Result
 
 if TYPE_CHECKING:
-    from minimaxroc.report.findings import Sharing
+    from minimaxroc.views.findings import Sharing
 
 
 class Thresholds(NamedTuple):

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from minimaxroc.report import numerals, wording
-from minimaxroc.report.document import encoded
-from minimaxroc.report.findings import Curve, Findings
+from minimaxroc.views import numerals, wording
+from minimaxroc.views.document import encoded
+from minimaxroc.views.findings import Curve, Findings
 
 NUDGE = 1e-9
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from minimaxroc import __version__
-from minimaxroc.report import sharing
-from minimaxroc.report.findings import Curve, Findings
-from minimaxroc.report.methods import methods
+from minimaxroc.views import sharing
+from minimaxroc.views.findings import Curve, Findings
+from minimaxroc.views.methods import methods
 
 
 def document(findings: Findings) -> bytes:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from minimaxroc.feedback import counted, listed, reasons_listed, split_notes
 from minimaxroc.options.parsers import Range
-from minimaxroc.report import numerals
-from minimaxroc.report.findings import Curve, Entry, Findings, Row
-from minimaxroc.report.numerals import exact, percent, short_percent, significant
 from minimaxroc.results import Classes
+from minimaxroc.views import numerals
+from minimaxroc.views.findings import Curve, Entry, Findings, Row
+from minimaxroc.views.numerals import exact, percent, short_percent, significant
 
 _NAMES = {
     "youden": "Youden",
@@ -244,6 +244,8 @@ def selection(findings: Findings, *, drawn: int, rows: int) -> str:
     lacking = findings.areas["auc"].null_count
     total = findings.total - lacking
     text = f"{counted(total, 'curve')}, ranked by AUC"
+    if findings.model:
+        text += " after the saved model's"
     if findings.ranking[0].name != findings.ranking[0].area["score"]:
         text += " with any small groups last"
     text += f"; {lacking:,} more cannot be drawn, for lack of a class." if lacking else "."

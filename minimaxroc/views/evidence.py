@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from minimaxroc.levels import POINTS, level_name, level_rule, needed_ratio
-from minimaxroc.report import axes
-from minimaxroc.report.axes import DASHED, DOTTED, Axis, Chart, Line, Polygon
-from minimaxroc.report.numerals import amount, cut, label, percent, significant
 from minimaxroc.results import Array
+from minimaxroc.views import axes
+from minimaxroc.views.axes import DASHED, DOTTED, Axis, Chart, Line, Polygon
+from minimaxroc.views.numerals import amount, cut, label, percent, significant
 
 CAUTION = (
     "This is a research tool, and not a validated clinical one. The figures flatter the score if "

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from minimaxroc import __version__
 from minimaxroc.feedback import listed
-from minimaxroc.report import wording
-from minimaxroc.report.findings import Findings
-from minimaxroc.report.numerals import amount, label, labels, short_percent
+from minimaxroc.views import wording
+from minimaxroc.views.findings import Findings
+from minimaxroc.views.numerals import amount, label, labels, short_percent
 
 # By the form in which the text cites them.
 REFERENCES = {
@@ -31,6 +31,13 @@ REFERENCES = {
     "Zhang et al. 2013": "Zhang Y, Zhong L, Xu B, et al. (2013). SpermatogenesisOnline 1.0: a "
     "resource for spermatogenesis based on manual literature curation and genome-wide data "
     "mining. Nucleic Acids Res 41:D1055-D1062.",
+}
+
+
+_NORMALIZED = {
+    "log": "put on a log2 scale",
+    "logcpm": "taken as log2 counts per million",
+    "clr": "taken as centred log-ratios",
 }
 
 
@@ -77,6 +84,13 @@ def _scores(findings: Findings) -> Iterator[str]:
             f"Cases were scored by a saved model of {listed(labels(features, 80), 40)}, not "
             f"refitted here: {label(findings.model.method.rstrip('.'), 2000)}. Greedy AUC "
             "Stepwise selection follows Zhang et al. 2013."
+        )
+    if findings.model and (method := findings.model.transforms.normalize):
+        yield f"Within each sample, and without the labels, features were {_NORMALIZED[method]}."
+    if any(curve.risk for curve in findings.curves):
+        yield (
+            "Risks were judged by the Brier score, the calibration intercept and slope, a "
+            "calibration plot by tenths of risk, and the net benefit at each threshold of risk."
         )
     if findings.transformed:
         example = label(findings.curves[0].score)

@@ -4,9 +4,9 @@ import re
 from typing import NamedTuple
 
 from minimaxroc.feedback import listed
-from minimaxroc.report.findings import SMALL_CLASS, Findings
-from minimaxroc.report.numerals import amount, decimal, label, labels, percent, short_percent
-from minimaxroc.report.wording import Measure, class_names, interval
+from minimaxroc.views.findings import SMALL_CLASS, Findings
+from minimaxroc.views.numerals import amount, decimal, label, labels, percent, short_percent
+from minimaxroc.views.wording import Measure, class_names, interval
 
 _OPTION = re.compile(r"(?<![\w-])--[a-z][\w-]*")
 _OPTIONS_IN_WORDS = {
@@ -55,6 +55,8 @@ def standing(findings: Findings) -> str:
     """Why the leading curve leads."""
     text = f"Highest AUC of {findings.total:,}"
     if any((auc or 0) > findings.curves[0].auc for auc in findings.areas["auc"].to_pylist()):
+        if findings.model:
+            return f"The saved model leads {findings.total:,} curves, though not by AUC"
         return f"{text}, small groups aside (under {SMALL_CLASS} cases of a class)"
     return text
 

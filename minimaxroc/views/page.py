@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from minimaxroc.report import charts, evidence, numerals, risk, sharing, verdicts, wording
-from minimaxroc.report.axes import Axis, Line, Polygon
-from minimaxroc.report.findings import Curve, Findings, rule_at
-from minimaxroc.report.formula import formula_rows
-from minimaxroc.report.methods import methods
+from minimaxroc.views import charts, evidence, numerals, risk, sharing, verdicts, wording
+from minimaxroc.views.axes import Axis, Line, Polygon
+from minimaxroc.views.findings import Curve, Findings, rule_at
+from minimaxroc.views.formula import formula_rows
+from minimaxroc.views.methods import methods
 
 # The side of a chart's square, in the units of its SVG.
 SIDE = 270
@@ -31,7 +31,7 @@ def evidence_page(sections: list[evidence.Section], remarks: list[str]) -> bytes
 
 def _rendered(template: str, **values: Any) -> bytes:
     environment = Environment(
-        loader=PackageLoader("minimaxroc.report"),
+        loader=PackageLoader("minimaxroc.views"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

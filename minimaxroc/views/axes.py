@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from minimaxroc.report.numerals import short_percent
 from minimaxroc.results import Array
+from minimaxroc.views.numerals import short_percent
 
 # Okabe and Ito's colours, which stay apart in every common form of colour blindness.
 BLUE, VERMILLION, GREEN, PURPLE = "#0072b2", "#d55e00", "#009e73", "#cc79a7"

@@ -7,10 +7,10 @@ import numpy as np
 
 from minimaxroc.feedback import counted
 from minimaxroc.options.threshold import RATES
-from minimaxroc.report import axes
-from minimaxroc.report.axes import DOTTED, Axis, Chart, Dot, Line
-from minimaxroc.report.findings import Sharing
-from minimaxroc.report.numerals import label, labels, percent
+from minimaxroc.views import axes
+from minimaxroc.views.axes import DOTTED, Axis, Chart, Dot, Line
+from minimaxroc.views.findings import Sharing
+from minimaxroc.views.numerals import label, labels, percent
 
 MOST_GROUPS = 20
 

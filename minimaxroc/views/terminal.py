@@ -10,9 +10,9 @@ from rich.text import Text
 
 from minimaxroc.feedback import printable
 from minimaxroc.options.threshold import RATES
-from minimaxroc.report import evidence, risk, sharing, verdicts, wording
-from minimaxroc.report.findings import Curve, Entry, Findings, Row, Sharing
-from minimaxroc.report.numerals import (
+from minimaxroc.views import evidence, risk, sharing, verdicts, wording
+from minimaxroc.views.findings import Curve, Entry, Findings, Row, Sharing
+from minimaxroc.views.numerals import (
     amount,
     decimal,
     label,
@@ -22,7 +22,7 @@ from minimaxroc.report.numerals import (
     short_percent,
     significant,
 )
-from minimaxroc.report.sketch import WIDTH, sketch
+from minimaxroc.views.sketch import WIDTH, sketch
 
 NARROWEST, PLAIN_WIDTH, WIDEST = 50, 80, 100
 MOST_ROWS = 12

@@ -4,10 +4,10 @@ import numpy as np
 
 from minimaxroc.engine.inference import clopper_pearson
 from minimaxroc.engine.risk import THRESHOLDS, RiskCurves
-from minimaxroc.report import axes
-from minimaxroc.report.axes import DASHED, DOTTED, Axis, Chart, Dot, Line
-from minimaxroc.report.findings import Row
-from minimaxroc.report.numerals import decimal
+from minimaxroc.views import axes
+from minimaxroc.views.axes import DASHED, DOTTED, Axis, Chart, Dot, Line
+from minimaxroc.views.findings import Row
+from minimaxroc.views.numerals import decimal
 
 _ENDS = np.array([0.0, 1.0])
 

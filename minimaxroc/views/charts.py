@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from minimaxroc.options.parsers import Range
-from minimaxroc.report import axes, numerals, wording
-from minimaxroc.report.axes import DASHED, DOTTED, SOLID, Axis, Chart, Dot, Line, Polygon
-from minimaxroc.report.findings import Curve, Mark, Row
 from minimaxroc.results import Array, Classes
+from minimaxroc.views import axes, numerals, wording
+from minimaxroc.views.axes import DASHED, DOTTED, SOLID, Axis, Chart, Dot, Line, Polygon
+from minimaxroc.views.findings import Curve, Mark, Row
 
 POSITIVE, NEGATIVE = axes.VERMILLION, axes.BLUE
 LONGEST_NAME = 36

@@ -3,8 +3,8 @@
 import numpy as np
 from rich.text import Text
 
-from minimaxroc.report import charts
-from minimaxroc.report.findings import Curve
+from minimaxroc.views import charts
+from minimaxroc.views.findings import Curve
 
 # A character is about twice as tall as it is wide, and holds 2 by 4 dots.
 COLUMNS, ROWS = 32, 16

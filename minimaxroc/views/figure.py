@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
 from minimaxroc.feedback import notify
-from minimaxroc.report.axes import INK, Chart, Tick
+from minimaxroc.views.axes import INK, Chart, Tick
 
 PANEL_INCHES, DOTS_AN_INCH = 2.5, 300
 # Charts give widths in pixels of the page.
@@ -48,8 +48,16 @@ _UNDATED: dict[str, dict[str, Any]] = {
 }
 
 
-def figure(charts: Sequence[Chart], path: str, millimetres: float | None = None) -> bytes:
+def figure(
+    charts: Sequence[Chart], path: str | tuple[Axes, ...], millimetres: float | None = None
+) -> bytes:
     """At a given width the text keeps its size, and the panels shrink or go under each other."""
+    if not isinstance(path, str):
+        with style.context({"text.parse_math": False}):
+            for panel, chart in zip(path, charts):
+                if keys := _draw(panel, chart):
+                    panel.legend(*zip(*keys), title=chart.key or None, fontsize="small")
+        return b""
     kind, picture = path[-3:].lower(), io.BytesIO()
     with style.context(["default", _STYLE]), warnings.catch_warnings(record=True) as complaints:
         warnings.filterwarnings("always", "Glyph")
