@@ -12,7 +12,7 @@ demo: $(VENV)/base.installed
 	$(BIN)/minimaxroc gas-select test_data/wdbc.tsv -l diagnosis -k 5 --format table
 
 test: $(VENV)/test.installed
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: $(VENV)/lint.installed
 	$(BIN)/ruff check .

@@ -79,6 +79,7 @@ FEATURES: dict[str, Callable[[int], str]] = {
     "auc, 50 scores of 20,000 rows": _on_matrix("auc --all", 20_000, 50),
     "auc, 6,000 columns of 500 rows": _on_matrix("auc --all", 500, 6000),
     "the same with --transpose": _transposed,
+    "auc --each-class, 10 classes": _on_scores("auc -l site --each-class", "annotated"),
     "compare, 30 scores of 20,000 rows": _on_matrix("compare --all", 20_000, 30),
     "evidence": _on_scores("evidence"),
     "apply": _apply,

@@ -92,7 +92,7 @@ def run(
             ),
             options,
         )
-        parts = list(result.parts or ()) if returning else result.parts
+        parts = list(result.parts) if returning and result.parts is not None else result.parts
         for path, content in result.files.items():
             if isinstance(path, tuple):
                 continue  # A caller's axes, which are drawn on already.

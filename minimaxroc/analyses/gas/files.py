@@ -56,7 +56,7 @@ def with_model(
     from minimaxroc.analyses.gas.saving import saved_model
     from minimaxroc.saved import encode
 
-    if not len(table):
+    if not len(table) or callable(options.kernel) or not isinstance(options.model, str):
         return table
     token = feedback.quiet.set(True)
     try:

@@ -25,7 +25,7 @@ RIVALS = ("minimax", "youden", "accuracy")
 
 
 def ranked(study: Study, auc: Array) -> Array:
-    """By falling AUC; of equals, the one with more evidence. Small and training groups come last."""
+    """By falling AUC; of equals, the larger. Small and training groups come last."""
     curves, is_weak = study.curves, study.handful | np.isnan(auc)
     is_small = (np.minimum(*curves.row_counts()) < SMALL_CLASS) & bool(study.groups)
     evidence = np.minimum(curves.positives, curves.negatives)
