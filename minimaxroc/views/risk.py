@@ -17,8 +17,8 @@ def summary(area: Row) -> str:
         f"As a risk, its Brier score is {decimal(area['brier'])} (lower is better). There were "
         f"{_plain(area['observed_expected'])} times as many positive cases as it predicted. The "
         f"calibration intercept is {_plain(area['calibration_intercept'])} (ideally 0), and the "
-        f"slope is {_plain(area['calibration_slope'])} (ideally 1; under 1, the risks are too "
-        "extreme)."
+        f"slope is {_plain(area['calibration_slope'])} (ideally 1; under 1 the risks are too "
+        "extreme, and over 1 too timid)."
     )
 
 

@@ -56,6 +56,8 @@ _ON_REQUEST: list[tuple[str, str, Writer]] = [
     ("nature_prevalence", "Least favourable prevalence", percent),
 ]
 _PLAIN_CLASSES = {"1", "0", "-1", "2", "true", "false", "yes", "no", "t", "f", "y", "n", "+", "-"}
+# These would read as "the case cases".
+_PLAIN_CLASSES |= {"case", "cases", "control", "controls"}
 
 
 class Answer(NamedTuple):

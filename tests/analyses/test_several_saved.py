@@ -112,3 +112,7 @@ def test_a_report_leads_with_the_model_on_rows_that_are_new_to_it(cli, cohort, s
     assert curves[0]["name"] == "m, cohort = validation"
     line = "report new.tsv --using b.json -s 'worst perimeter'"
     assert "The saved model leads 2 curves, though not by AUC" in cli(line).out
+
+
+def test_a_report_does_not_call_a_case_a_case(cli, study):
+    assert "Call a case positive when" in cli(f"report {study} --where cohort=validation").out
