@@ -28,7 +28,7 @@ def test_snakemake_gathers_shards_and_validates_a_panel(shell, cli, folder):
     cli("gas-select training.tsv -l diagnosis -k 3 --save panel.json")
     validated = cli("threshold validation.tsv --using panel.json --intervals")
     assert (folder / "results/validation.tsv").read_text() == validated.out
-    assert "gas_score" in (folder / "results/validation.html").read_text("utf-8")
+    assert "The model behind the score" in (folder / "results/validation.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize("block", ["script", "stub"])
