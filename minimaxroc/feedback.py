@@ -27,6 +27,17 @@ def collected() -> Iterator[list[str]]:
         _collection.reset(token)
 
 
+@contextmanager
+def silenced() -> Iterator[None]:
+    """For work whose notices were given already, or were not asked for."""
+    token = quiet.set(True)
+    try:
+        with collected():
+            yield
+    finally:
+        quiet.reset(token)
+
+
 def notify(message: str) -> None:
     if (notices := _collection.get()) is not None:
         notices.append(message)

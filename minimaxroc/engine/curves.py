@@ -109,9 +109,13 @@ class Curves:
         positives, negatives = self.tally.sides
         return rows(positives, self.last_positives), rows(negatives, self.last_negatives)
 
-    def is_constant(self) -> Array:
+    def extremes(self) -> tuple[Array, Array]:
+        """Each curve's least and greatest score, of either class."""
         least, greatest = zip(*(side.extremes() for side in self.tally.sides))
-        has_one_score = np.fmin(*least) == np.fmax(*greatest)
+        return np.fmin(*least), np.fmax(*greatest)
+
+    def is_constant(self) -> Array:
+        has_one_score = np.equal(*self.extremes())
         return np.asarray(has_one_score & (self.last_positives + self.last_negatives == 0))
 
     def whole(self, segment: int) -> Cuts:

@@ -55,11 +55,8 @@ def _ungrouped(job: Job, options: EvidenceOptions, study: Study) -> Study:
     paths = [path for path in (*job.sources, *options.paths("read")) if isinstance(path, str)]
     if not all(map(os.path.isfile, paths)):
         raise DataError("subjects repeat, so --save with --by reads twice. Give files, not a pipe.")
-    token = feedback.quiet.set(True)
-    try:
+    with feedback.silenced():
         return load_study(job, replace(options, by=()), subjects=True)
-    finally:
-        feedback.quiet.reset(token)
 
 
 def _encoded(bands: Bands, overall: Bands, prior: float) -> bytes:

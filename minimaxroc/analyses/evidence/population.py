@@ -32,13 +32,13 @@ def population_keys(study: Study, table: object) -> list[Array]:
             raise DataError("--population is held in memory, and exceeds --memory.")
     names = stream.finish().scores
     signs = study.segments.by_score(study.curves.signs)[:, 0]
-    least, greatest = zip(*(side.extremes() for side in study.curves.tally.sides))
+    least, greatest = map(study.segments.by_score, study.curves.extremes())
     found = []
     for score, name in enumerate(study.scores):
         values = np.concatenate([np.empty(0), *(part[:, names.index(name)] for part in parts)])
         values = values[~np.isnan(values)]
-        low = np.fmin.reduce(study.segments.by_score(np.fmin(*least))[score])
-        high = np.fmax.reduce(study.segments.by_score(np.fmax(*greatest))[score])
+        low = np.fmin.reduce(least[score])
+        high = np.fmax.reduce(greatest[score])
         if (inside := np.count_nonzero((values >= low) & (values <= high))) <= len(values) / 2:
             raise DataError(
                 f'--population has {len(values):,} values of "{name}", and only {inside:,} lie '

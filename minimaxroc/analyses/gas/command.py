@@ -5,7 +5,7 @@ from itertools import count
 import numpy as np
 
 from minimaxroc.analyses.gas.cohort import Cohort, load_cohort
-from minimaxroc.analyses.gas.files import files, with_model
+from minimaxroc.analyses.gas.files import result_with_files
 from minimaxroc.analyses.gas.steps import steps_table
 from minimaxroc.analyses.job import Job
 from minimaxroc.engine.game import Game
@@ -51,10 +51,9 @@ def gas_select(job: Job, options: GasOptions) -> Result:
     table = steps_table(cohort, selection, validation, options)
     _warn_of_leaks(cohort, selection)
     _sum_up(cohort, selection, validation, options)
-    written = files(cohort, problem, selection, validation, table, options)
-    if job.returning:
-        table = with_model(cohort, problem, selection, validation, table, options)
-    return Result([table], written)
+    return result_with_files(
+        cohort, problem, selection, validation, table, options, returning=job.returning
+    )
 
 
 def _search(

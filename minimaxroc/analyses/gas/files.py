@@ -1,5 +1,10 @@
 """The files that `gas-select` writes beside its table."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pyarrow as pa
 
@@ -10,29 +15,41 @@ from minimaxroc.gas.problem import Problem
 from minimaxroc.gas.selection import Selection
 from minimaxroc.gas.validation import RETURNED, Validation
 from minimaxroc.options.gas import GasOptions
-from minimaxroc.results import result_table
+from minimaxroc.results import Result, result_table
+
+if TYPE_CHECKING:
+    from minimaxroc.saved import SavedModel
 
 
-def files(
+def result_with_files(
     cohort: Cohort,
     problem: Problem,
     selection: Selection,
     validation: Validation | None,
     table: pa.Table,
     options: GasOptions,
-) -> dict[str, bytes | pa.Table]:
+    *,
+    returning: bool,
+) -> Result:
+    """When `returning` to a Python caller, the table carries the model."""
+
+    @cache
+    def model() -> "SavedModel":
+        from minimaxroc.analyses.gas.saving import saved_model
+
+        return saved_model(cohort, problem.cut, selection, validation, table, options)
+
     found: dict[str, bytes | pa.Table] = {}
     if (options.save or options.formula or options.plot) and not len(table):
         raise DataError("no feature improves on chance, so there is no model to save or draw.")
     if options.save or options.formula:
-        from minimaxroc.analyses.gas.saving import formula_table, saved_model
+        from minimaxroc.analyses.gas.saving import formula_table
         from minimaxroc.saved import encode
 
-        model = saved_model(cohort, problem.cut, selection, validation, table, options)
         if options.save:
-            found[options.save] = encode(model)
+            found[options.save] = encode(model())
         if options.formula:
-            found[options.formula] = formula_table(model)
+            found[options.formula] = formula_table(model())
     if options.held_out and validation:
         found[options.held_out] = _held_out(cohort, validation, options.repeats)
     if options.trace:
@@ -41,31 +58,17 @@ def files(
         from minimaxroc.analyses.report.pictures import gas_picture
 
         found[options.plot] = gas_picture(table, options.plot, options.plot_size)
-    return found
+    has_model = len(table) and isinstance(options.model, str) and not callable(options.kernel)
+    return Result([_with_model(table, model) if returning and has_model else table], found)
 
 
-def with_model(
-    cohort: Cohort,
-    problem: Problem,
-    selection: Selection,
-    validation: Validation | None,
-    table: pa.Table,
-    options: GasOptions,
-) -> pa.Table:
-    """For a Python caller: with the model among its metadata, where one could be saved."""
-    from minimaxroc.analyses.gas.saving import saved_model
+def _with_model(table: pa.Table, model: "Callable[[], SavedModel]") -> pa.Table:
+    """With the model among its metadata, where one could be saved."""
     from minimaxroc.saved import encode
 
-    if not len(table) or callable(options.kernel) or not isinstance(options.model, str):
-        return table
-    token = feedback.quiet.set(True)
-    try:
-        model = saved_model(cohort, problem.cut, selection, validation, table, options)
-    except MinimaxrocError:
-        return table
-    finally:
-        feedback.quiet.reset(token)
-    return table.replace_schema_metadata({"model": encode(model)})
+    with suppress(MinimaxrocError), feedback.silenced():
+        return table.replace_schema_metadata({"model": encode(model())})
+    return table
 
 
 def _held_out(cohort: Cohort, validation: Validation, repeats: int) -> pa.Table:

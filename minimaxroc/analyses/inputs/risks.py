@@ -45,8 +45,7 @@ def _once_negative(study: Study, saved: Saved) -> str | None:
 
 
 def _require_probabilities(study: Study, risks: Risks) -> None:
-    least, greatest = zip(*(side.extremes() for side in study.curves.tally.sides))
-    low, high = np.fmin(*least), np.fmax(*greatest)
+    low, high = study.curves.extremes()
     transforms = study.summary.transforms
     is_changed = study.segments.from_scores(np.isin(study.scores, transforms.normalized_columns))
     is_changed = is_changed | transforms.abs | transforms.log10

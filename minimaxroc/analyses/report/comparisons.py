@@ -34,14 +34,11 @@ def compare_drawn(
     rows, obstacle = [], None
     if rivals:
         # The study has already said what was left out.
-        token = feedback.quiet.set(True)
         try:
-            with feedback.collected():
+            with feedback.silenced():
                 rows = _paired(keeper, study, rivals, CompareOptions(confidence=confidence))
         except DataError as problem:
             obstacle = f"Scores were not compared with each other: {problem}"
-        finally:
-            feedback.quiet.reset(token)
     return rows + _unpaired(study, drawn, confidence), obstacle
 
 
