@@ -32,11 +32,72 @@ def arrays(path: str) -> tuple[Any, Any]:
     return table["score"].to_numpy(), table["label"].to_numpy() == 1
 
 
+def scan(path: str) -> Any:
+    import polars as pl
+
+    return pl.scan_parquet(path) if path.endswith("parquet") else pl.scan_csv(path, separator="\t")
+
+
+def print_auc(query: Any) -> None:
+    """Sorts each class, and counts the negatives below each positive."""
+    import numpy as np
+
+    table = query.select("score", "label").collect()
+    scores, labels = table["score"].to_numpy(), table["label"].to_numpy() == 1
+    positives, negatives = np.sort(scores[labels]), np.sort(scores[~labels])
+    below = sum(negatives.searchsorted(positives, side).sum() for side in ("left", "right"))
+    print(below / (2 * len(positives) * len(negatives)))
+
+
+def polars_numpy(path: str) -> None:
+    print_auc(scan(path))
+
+
+def polars_join(path: str, sheet: str) -> None:
+    print_auc(scan(path).join(scan(sheet).rename({"status": "label"}), on="id"))
+
+
+def polars_groups(path: str) -> None:
+    import polars as pl
+
+    label, positives = pl.col("label"), pl.col("label").sum()
+    pairs = (pl.col("score").rank() * label).sum() - positives * (positives + 1) / 2
+    aucs = scan(path).group_by("gene").agg(auc=pairs / (positives * (pl.len() - positives)))
+    print(aucs.sort("gene").collect().write_csv(separator="\t"), end="")
+
+
 def polars_scors(path: str) -> None:
     import scors
 
-    scores, labels = arrays(path)
-    print(scors.roc_auc(labels, scores))
+    table = scan(path).select("score", "label", "weight").collect()
+    labels, weights = table["label"].to_numpy() == 1, table["weight"].to_numpy()
+    print(scors.roc_auc(labels, table["score"].to_numpy(), weights=weights))
+
+
+def stable_panel(path: str, folder: str = "") -> None:
+    """By the version of minimaxroc in the folder, if one is given."""
+    sys.path.insert(0, folder)
+    import minimaxroc
+
+    print(minimaxroc.gas_select(path, stable=60, k=5, quiet=True)["train_auc"].iloc[-1])
+
+
+def ours_by_keywords(*words: str) -> None:
+    """A command line's job through the Python API, once everything is imported."""
+    import minimaxroc
+    from minimaxroc.cli.arguments import ordinary_request
+
+    command, files, given = ordinary_request(words)
+    keywords = {
+        name: value[0] if isinstance(value, list) and len(value) == 1 else value
+        for name, value in given.items()
+    }
+    function, times = getattr(minimaxroc, command.name.replace("-", "_")), []
+    while len(times) < 2 or (len(times) < 7 and sum(times) < 2):
+        started = time.perf_counter()
+        function(data=files, quiet=True, **keywords)
+        times.append(time.perf_counter() - started)
+    print(min(times))
 
 
 def scors_in_memory(path: str) -> None:

@@ -1,5 +1,6 @@
 """Seeded tables for the benchmarks, made once and kept in build/."""
 
+import compileall
 import subprocess
 from collections.abc import Callable
 from functools import wraps
@@ -56,14 +57,35 @@ def scores(rows: int, kind: str = "plain") -> pl.DataFrame:
         return table.with_columns(score=pl.when(pl.Series(random.random(rows) > 0.2)).then("score"))
     if kind == "words":
         return table.with_columns(label=pl.Series(np.where(labels, "Pathogenic", "Benign")))
+    if kind == "named":
+        return table.select(_ids(rows, random), "score")
+    if kind == "grouped":
+        return table.with_columns(gene=_genes(rows, 250, random))
+    if kind == "weighted":
+        return table.with_columns(weight=_weights(rows, random))
+    if kind == "classes":
+        classes = random.integers(10, size=rows)
+        return pl.DataFrame({"score": random.normal(size=rows) + classes / 20, "label": classes})
     if kind == "annotated":
         return table.with_columns(
-            id=pl.format("variant{}", pl.Series(random.permutation(rows))),
+            _ids(rows, random),
             site=pl.Series(random.integers(10, size=rows)),
-            gene=pl.format("gene{}", pl.Series(random.integers(rows // 50, size=rows))),
-            weight=pl.Series(random.uniform(0.5, 2, rows).round(3)),
+            gene=_genes(rows, 50, random),
+            weight=_weights(rows, random),
         )
     return table
+
+
+def _ids(rows: int, random: np.random.Generator) -> pl.Expr:
+    return pl.format("variant{}", pl.Series(random.permutation(rows))).alias("id")
+
+
+def _genes(rows: int, rows_each: int, random: np.random.Generator) -> pl.Expr:
+    return pl.format("gene{}", pl.Series(random.integers(rows // rows_each, size=rows)))
+
+
+def _weights(rows: int, random: np.random.Generator) -> pl.Series:
+    return pl.Series(random.uniform(0.5, 2, rows).round(3))
 
 
 @kept
@@ -106,6 +128,23 @@ def genes_in_rows(samples: int, genes: int) -> pl.DataFrame:
 def sample_sheet(samples: int) -> pl.DataFrame:
     names = [f"s{index}" for index in range(samples)]
     return pl.DataFrame({"sample": names, "label": (np.arange(samples) % 2 == 0) * 1})
+
+
+@kept
+def long_form(samples: int, genes: int) -> pl.DataFrame:
+    table = pl.read_csv(genes_in_rows(samples, genes), separator="\t")
+    return table.unpivot(index="gene", variable_name="sample")
+
+
+def first_release() -> Path:
+    """The package as it was at 0.1.0."""
+    folder = FOLDER / "0.1.0"
+    if not folder.exists():
+        archive = subprocess.check_output(["git", "archive", "dcc0bb6", "minimaxroc"])
+        folder.mkdir(parents=True)
+        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        compileall.compile_dir(folder, quiet=1)
+    return folder
 
 
 VCF_HEADER = """##fileformat=VCFv4.2

@@ -18,7 +18,7 @@ sys.exit(status)
 """
 _RSS_UNITS_A_MEGABYTE = 2**20 if sys.platform == "darwin" else 2**10
 # The best of several runs is taken, but no more are started after this long.
-RUNS, PATIENCE_SECONDS = 11, 12
+RUNS, PATIENCE_SECONDS = 11, 8
 
 
 @dataclass(frozen=True)
@@ -45,11 +45,14 @@ def once(command: str) -> Run:
         return Run(seconds, peak / _RSS_UNITS_A_MEGABYTE, output.read(1 << 20))
 
 
-def best(command: str, patience: float = PATIENCE_SECONDS) -> Run:
-    runs = [once(command)]
-    while len(runs) < RUNS and sum(run.seconds for run in runs) < patience:
-        runs.append(once(command))
-    return min(runs, key=lambda run: run.seconds)
+def best(*commands: str, patience: float = PATIENCE_SECONDS) -> list[Run]:
+    """The commands take turns, so that a slow spell of the machine falls on all of them."""
+    found: list[list[Run]] = [[] for _ in commands]
+    for _ in range(RUNS):
+        for command, runs in zip(commands, found):
+            if sum(run.seconds for run in runs) < patience:
+                runs.append(once(command))
+    return [min(runs, key=lambda run: run.seconds) for runs in found]
 
 
 def print_row(*cells: object) -> None:

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from benchmarks import inputs
 from benchmarks.contenders import STEPS
-from benchmarks.measure import best, is_picked, once, print_header, print_row
+from benchmarks.measure import Run, best, is_picked, once, print_header, print_row
 
 HERE = Path(__file__).parent
 CONTENDER = f"python {HERE / 'contenders.py'}"
-LONG, BOOTSTRAPPED = 10_000_000, 100_000
+LONG, JOINED, BOOTSTRAPPED = 10_000_000, 5_000_000, 100_000
 REPLICATES, PEER_REPLICATES, PEER_COLUMNS = 2000, 200, 200
 
 
@@ -42,10 +42,56 @@ def _ours(line: str, column: str, work: int = 1) -> Entry:
     return Entry("minimaxroc", f"minimaxroc {line} -q --fields {column}", work=work)
 
 
+def _first_of(column: str) -> str:
+    """A filter that reads a whole table, and prints one cell of its first row."""
+    return f"awk -F '\\t' 'NR == 1 {{while ($++at != \"{column}\");}} NR == 2 {{print $at}}'"
+
+
 def _threshold(suffix: str) -> Race:
     path = inputs.scores(LONG, suffix=suffix)
-    peer = Entry("polars + scors", f"{CONTENDER} polars_scors {path}")
+    peer = Entry("polars + NumPy", f"{CONTENDER} polars_numpy {path}")
     return Race(_ours(f"threshold {path}", "auc"), [peer])
+
+
+def _join() -> Race:
+    path, sheet = inputs.scores(JOINED, "named"), inputs.truth(JOINED)
+    peer = Entry("polars' join + NumPy", f"{CONTENDER} polars_join {path} {sheet}")
+    return Race(_ours(f"auc {path} --labels {sheet}", "auc"), [peer])
+
+
+def _groups() -> Race:
+    path = inputs.scores(JOINED, "grouped")
+    ours = f"minimaxroc auc {path} --by gene -q | {_first_of('auc')}"
+    peer = f"{CONTENDER} polars_groups {path} | {_first_of('auc')}"
+    return Race(Entry("minimaxroc", ours), [Entry("polars' group_by and rank", peer)])
+
+
+def _weights() -> Race:
+    path = inputs.scores(JOINED, "weighted")
+    peer = Entry("polars + scors", f"{CONTENDER} polars_scors {path}")
+    return Race(_ours(f"auc {path} --weight weight", "auc"), [peer])
+
+
+def _each_class() -> Race:
+    line = f"auc {inputs.scores(JOINED, 'classes')} --direction higher"
+    one = _ours(f"{line} --positive $class --rest-negative", "auc").command
+    ten = Entry("ten runs with --rest-negative", f"for class in $(seq 0 9); do {one}; done")
+    return Race(_ours(f"{line} --each-class", "auc"), [ten])
+
+
+def _beside_by(command: str, option: str) -> Race:
+    """The two answer different questions, so they agree only on the number of positives."""
+    line = f"minimaxroc {command} {inputs.scores(JOINED, 'grouped')} -q --fields positives"
+    # --across has a row for each group, and one for them all.
+    total = "awk '{sum += $1} END {print sum / %d}'"
+    ours = f"{line} {option} gene | {total % (1 + (option == '--across'))}"
+    peer = Entry("the same with --by", f"{line} --by gene | {total % 1}")
+    return Race(Entry("minimaxroc", ours), [peer])
+
+
+def _stable() -> Race:
+    job = f"{CONTENDER} stable_panel {inputs.matrix(200, 2000)}"
+    return Race(Entry("minimaxroc", job), [Entry("0.1.0", f"{job} {inputs.first_release()}")])
 
 
 def _in_memory() -> Race:
@@ -103,7 +149,7 @@ def _genes() -> Race:
     path, sheet = inputs.genes_in_rows(500, 20_000), inputs.sample_sheet(500)
     ours = f"minimaxroc auc {path} --transpose --labels {sheet} --all --sort -q"
     peer = f"{CONTENDER} pandas_mannwhitney {path} {sheet}"
-    best_auc = "awk 'NR == 1 {while ($++at != \"auc\");} NR == 2 {print $at}'"
+    best_auc = _first_of("auc")
     return Race(
         Entry("minimaxroc", f"{ours} | {best_auc}"),
         [Entry("pandas + SciPy", f"{peer} | {best_auc}")],
@@ -129,6 +175,12 @@ def _vcf(records: int, transcripts: int, options: str, peer: str) -> Race:
 RACES: dict[str, Callable[[], Race]] = {
     "threshold, 10M rows of TSV": lambda: _threshold("tsv"),
     "threshold, 10M rows of Parquet": lambda: _threshold("parquet"),
+    "auc --labels, 5M + 5M rows, text IDs": _join,
+    "auc --by, 5M rows in 20,000 groups": _groups,
+    "auc --weight, 5M rows": _weights,
+    "auc --each-class, 5M rows in 10 classes": _each_class,
+    "threshold --across, 5M rows in 20,000 groups": lambda: _beside_by("threshold", "--across"),
+    "auc --subject, 5M rows of 20,000 subjects": lambda: _beside_by("auc", "--subject"),
     "AUC and threshold of 10M in memory": _in_memory,
     "threshold, 1,000 rows": _small,
     "minimax interval, 100,000 rows": lambda: _bootstrap("threshold", 0.1),
@@ -137,6 +189,7 @@ RACES: dict[str, Callable[[], Race]] = {
     "gas-select, 200 x 20,000": lambda: _gas(20_000, "logistic"),
     "gas-select, 100,000 x 100": _tall_gas,
     "gas-select --model svm, 200 x 2,000": lambda: _gas(2000, "svm"),
+    "gas-select --stable 60, 200 x 2,000": _stable,
     "auc --all, 20,000 genes x 500": _genes,
     "roc, writing 10M rows": _roc,
     "auc, an INFO field of a VCF of 2M": lambda: _vcf(
@@ -164,24 +217,24 @@ class Finish:
         return f"{self.seconds:.3g} s" + (f" for {self.work:,}" if self.work > 1 else "")
 
 
-def _finish(entry: Entry) -> Finish:
-    run = (once if entry.inside else best)(entry.command)
+def _finish(entry: Entry, run: Run) -> Finish:
     words = run.output.split()
     seconds = float(words[-2]) if entry.inside else run.seconds
     return Finish(seconds, round(run.megabytes), float(words[-1]), entry.work)
 
 
 def _report(name: str, race: Race) -> None:
-    ours = _finish(race.ours)
+    entries = [race.ours, *race.peers]
+    whole = iter(best(*(entry.command for entry in entries if not entry.inside)))
+    ours, *others = (_finish(e, once(e.command) if e.inside else next(whole)) for e in entries)
     answer = float(once(race.check).output.split()[-1]) if race.check else ours.answer
     if not race.peers:
         print_row(name, f"{ours.seconds:.3g} s", "not installed", *"----")
-    for peer in race.peers:
-        theirs = _finish(peer)
+    for peer, theirs in zip(race.peers, others):
         if abs(theirs.answer - answer) > race.tolerance:
             raise SystemExit(f"{name}: we find {answer}, and {peer.name} {theirs.answer}.")
         ratio = ours.speed / theirs.speed
-        shown = f"{ratio:.1f}" if ratio < 100 else f"{ratio:,.0f}"
+        shown = f"{ratio:.3g}" if ratio < 100 else f"{ratio:,.0f}"
         print_row(name, ours.time, peer.name, theirs.time, shown, ours.megabytes, theirs.megabytes)
 
 
