@@ -5,10 +5,12 @@ process MINIMAXROC_APPLY {
     input:
     tuple val(meta), path(tables, stageAs: "input????/*")
     path saved, stageAs: "saved.json"
+    // Optional: [] for none. Each file's folder is named for its option.
+    path labels, stageAs: "labels.????/*"
 
     output:
     tuple val(meta), path("*.calls.tsv"), emit: tsv
-    path "versions.yml", emit: versions
+    tuple val("${task.process}"), val('minimaxroc'), eval('minimaxroc --version'), topic: versions, emit: versions_minimaxroc
 
     when:
     task.ext.when == null || task.ext.when
@@ -17,14 +19,16 @@ process MINIMAXROC_APPLY {
     def args = task.ext.args ?: ''
     def prefix = task.ext.prefix ?: "${meta.id}"
     """
-    minimaxroc apply saved.json input*/* ${args} --threads ${task.cpus} -o "${prefix}.calls.tsv"
-    printf '"%s":\\n    minimaxroc: %s\\n' "${task.process}" "\$(minimaxroc --version)" > versions.yml
+    set -- input*/*
+    shopt -s dotglob nullglob
+    for file in *.[0-9][0-9][0-9][0-9]/*; do set -- "\$@" "--\${file%%.*}" "\$file"; done
+    shopt -u dotglob nullglob
+    minimaxroc apply saved.json "\$@" ${args} --threads ${task.cpus} -o "${prefix}.calls.tsv"
     """
 
     stub:
     def prefix = task.ext.prefix ?: "${meta.id}"
     """
     touch "${prefix}.calls.tsv"
-    printf '"%s":\\n    minimaxroc: %s\\n' "${task.process}" "\$(minimaxroc --version)" > versions.yml
     """
 }

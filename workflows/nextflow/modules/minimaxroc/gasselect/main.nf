@@ -4,11 +4,16 @@ process MINIMAXROC_GASSELECT {
 
     input:
     tuple val(meta), path(tables, stageAs: "input????/*")
+    // Optional: [] for none. Each file's folder is named for its option.
+    path labels, stageAs: "labels.????/*"
+    path positive_ids, stageAs: "positive-ids.????/*"
+    path negative_ids, stageAs: "negative-ids.????/*"
+    path negatives, stageAs: "negatives.????/*"
 
     output:
     tuple val(meta), path("*.model.json"), emit: model
     tuple val(meta), path("*.panel.tsv"), emit: tsv
-    path "versions.yml", emit: versions
+    tuple val("${task.process}"), val('minimaxroc'), eval('minimaxroc --version'), topic: versions, emit: versions_minimaxroc
 
     when:
     task.ext.when == null || task.ext.when
@@ -17,14 +22,16 @@ process MINIMAXROC_GASSELECT {
     def args = task.ext.args ?: ''
     def prefix = task.ext.prefix ?: "${meta.id}"
     """
-    minimaxroc gas-select input*/* ${args} --threads ${task.cpus} --save "${prefix}.model.json" -o "${prefix}.panel.tsv"
-    printf '"%s":\\n    minimaxroc: %s\\n' "${task.process}" "\$(minimaxroc --version)" > versions.yml
+    set -- input*/*
+    shopt -s dotglob nullglob
+    for file in *.[0-9][0-9][0-9][0-9]/*; do set -- "\$@" "--\${file%%.*}" "\$file"; done
+    shopt -u dotglob nullglob
+    minimaxroc gas-select "\$@" ${args} --threads ${task.cpus} --save "${prefix}.model.json" -o "${prefix}.panel.tsv"
     """
 
     stub:
     def prefix = task.ext.prefix ?: "${meta.id}"
     """
     touch "${prefix}.model.json" "${prefix}.panel.tsv"
-    printf '"%s":\\n    minimaxroc: %s\\n' "${task.process}" "\$(minimaxroc --version)" > versions.yml
     """
 }

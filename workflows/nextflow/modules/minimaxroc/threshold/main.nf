@@ -4,11 +4,17 @@ process MINIMAXROC_THRESHOLD {
 
     input:
     tuple val(meta), path(tables, stageAs: "input????/*")
+    // Optional: [] for none. Each file's folder is named for its option.
+    path labels, stageAs: "labels.????/*"
+    path positive_ids, stageAs: "positive-ids.????/*"
+    path negative_ids, stageAs: "negative-ids.????/*"
+    path negatives, stageAs: "negatives.????/*"
+    path using, stageAs: "using.????/*"
 
     output:
     tuple val(meta), path("*.rule.json"), emit: rule, optional: true
     tuple val(meta), path("*.threshold.tsv"), emit: tsv
-    path "versions.yml", emit: versions
+    tuple val("${task.process}"), val('minimaxroc'), eval('minimaxroc --version'), topic: versions, emit: versions_minimaxroc
 
     when:
     task.ext.when == null || task.ext.when
@@ -17,14 +23,16 @@ process MINIMAXROC_THRESHOLD {
     def args = task.ext.args ?: ''
     def prefix = task.ext.prefix ?: "${meta.id}"
     """
-    minimaxroc threshold input*/* ${args} --threads ${task.cpus} -o "${prefix}.threshold.tsv"
-    printf '"%s":\\n    minimaxroc: %s\\n' "${task.process}" "\$(minimaxroc --version)" > versions.yml
+    set -- input*/*
+    shopt -s dotglob nullglob
+    for file in *.[0-9][0-9][0-9][0-9]/*; do set -- "\$@" "--\${file%%.*}" "\$file"; done
+    shopt -u dotglob nullglob
+    minimaxroc threshold "\$@" ${args} --threads ${task.cpus} -o "${prefix}.threshold.tsv"
     """
 
     stub:
     def prefix = task.ext.prefix ?: "${meta.id}"
     """
     touch "${prefix}.threshold.tsv"
-    printf '"%s":\\n    minimaxroc: %s\\n' "${task.process}" "\$(minimaxroc --version)" > versions.yml
     """
 }
