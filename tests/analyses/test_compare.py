@@ -168,3 +168,14 @@ def test_each_score_brings_its_own_best_row(table):
     found = compare(table, score=["a", "b"], best_per="query", quiet=True)
     bests = table.groupby("query")[["a", "b", "label"]].max()
     pd.testing.assert_frame_equal(found, compare(bests, score=["a", "b"]))
+
+
+@pytest.mark.parametrize(
+    "how",
+    ["-s REVEL_score", "-s REVEL_score --partial-fpr 0:0.1 --bootstrap 20", "--between gene"],
+)
+def test_a_backwards_score_is_refused_until_a_direction_is_given(cli, how):
+    line = f"compare predictors.tsv --labels clinvar.tsv --multi mean -s SIFT_score {how}"
+    cli(line).assert_fails(1, '"SIFT_score" points the wrong way')
+    assert cli(f"{line} --lower SIFT_score").status == 0
+    assert cli(f"{line} --direction higher").rows[0]["auc_a"] < 0.5

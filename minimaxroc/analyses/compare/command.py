@@ -8,7 +8,14 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from minimaxroc.analyses.compare.paired import TOO_FEW, Comparisons, check_pairs, load_pairing
+from minimaxroc.analyses.compare.paired import (
+    TOO_FEW,
+    Comparisons,
+    check_directions,
+    check_pairs,
+    load_pairing,
+)
+from minimaxroc.analyses.inputs.direction import refuse_backwards
 from minimaxroc.analyses.inputs.study import HANDFUL_NOTE, TRAINING_NOTE, Study, load_study, noted
 from minimaxroc.analyses.job import Job
 from minimaxroc.engine.area_bootstrap import area_replicates, unseen_margins
@@ -39,10 +46,26 @@ def compare(job: Job, options: CompareOptions) -> Result:
     if options.between in options.by:
         raise UsageError("--between and --by must name different columns.")
     if options.between:
-        found = _between_groups(load_study(job, options, subjects=True), options, metric.area)
+        study = load_study(job, options, subjects=True)
+        found = _between_groups(study, options, metric.area)
+        if not study.saved and _may_be_backwards(found, options, metric):
+            pooled = study.pooled(np.arange(len(study.scores)))
+            refuse_backwards(pooled, study.scores, ~study.summary.lower)
     else:
-        found = load_pairing(job, options).compare(options, metric.area)
+        pairing, summary = load_pairing(job, options)
+        found = pairing.compare(options, metric.area)
+        if not options.using and _may_be_backwards(found, options, metric):
+            check_directions(pairing, summary)
     return Result([comparison_table(found, options, metric)])
+
+
+def _may_be_backwards(found: Comparisons, options: CompareOptions, metric: Metric) -> bool:
+    """A good marker read from the wrong end loses to any other, with a tiny p-value.
+
+    The check sorts every score again, so it is spared where the AUCs already rule that out.
+    """
+    is_low = (found.first < 0.5) | (found.second < 0.5)
+    return options.direction is None and (metric.column != "auc" or bool(is_low.any()))
 
 
 def comparison_table(

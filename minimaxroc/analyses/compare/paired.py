@@ -215,7 +215,7 @@ def check_pairs(count: int) -> None:
         )
 
 
-def load_pairing(job: Job, options: CompareOptions) -> Pairing:
+def load_pairing(job: Job, options: CompareOptions) -> tuple[Pairing, ReadSummary]:
     source = resolve(job, options, ColumnRequest(subjects=True))
     if source.using and len(source.using.owners) == 1:
         raise UsageError("One saved file gives one score. Add -s, another --using, or --between.")
@@ -225,7 +225,12 @@ def load_pairing(job: Job, options: CompareOptions) -> Pairing:
         summary = replace(summary, lower=auto_direction(_scored(rows, summary, job.workers)))
     elif summary.spec.scores.direction is None and (any(summary.ranks_last) or source.using):
         refuse_backwards(_scored(rows, summary, job.workers), summary.scores, ~summary.lower)
-    return pairing_of(rows, summary, job.workers)
+    return pairing_of(rows, summary, job.workers), summary
+
+
+def check_directions(pairing: Pairing, summary: ReadSummary) -> None:
+    rows = replace(pairing.rows, scores=pairing.rows.scores * key_signs(summary.lower))
+    refuse_backwards(_scored(rows, summary, pairing.workers), summary.scores, ~summary.lower)
 
 
 def _scored(rows: Rows, summary: ReadSummary, workers: Workers) -> Curves:
