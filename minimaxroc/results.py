@@ -10,6 +10,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+# The key, in a one-row table's metadata, of the sentence that leads its card in the terminal.
+HEADLINE = b"headline"
 
 
 @dataclass(frozen=True)

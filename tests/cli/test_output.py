@@ -111,6 +111,25 @@ def test_a_readable_table_fits_the_terminal_but_a_file_ignores_it(cli, folder, m
     assert (folder / "60.txt").read_text() == (folder / "200.txt").read_text()
 
 
+def test_a_card_leads_with_its_answer(cli):
+    def card(line):
+        return [" ".join(row.split()) for row in cli(f"{line} --format table").out.splitlines()]
+
+    assert card("threshold wdbc.tsv -l diagnosis -s 'worst perimeter'")[:5] == [
+        "Call malignant when worst perimeter >= 106",
+        "sensitivity 0.9198 of the positives are found",
+        "specificity 0.9188 of the negatives are cleared",
+        "",
+        "score worst perimeter",
+    ]
+    logged = card("threshold scores.tsv --log10 --at 0.8")[0]
+    assert logged == "Call positive when score >= 0.8, after --log10"
+    assert card("threshold scores.tsv --across site")[1].endswith("in the worst group")
+    assert card("threshold scores.tsv --by site --where site=south")[0] == "score score"
+    assert card("threshold scores.tsv --fields score,tp") == ["score score", "tp 65"]
+    assert card("auc scores.tsv")[0] == "AUC 0.8930 (interval 0.8395 to 0.9290)"
+
+
 def test_quiet_silences_notices_but_not_errors(cli):
     assert "skipped" in cli("auc wdbc.tsv -l diagnosis --all").err
     assert cli("auc wdbc.tsv -l diagnosis --all -q").err == ""

@@ -10,7 +10,7 @@ from minimaxroc.analyses.inputs.study import Study, blanked, noted
 from minimaxroc.engine.criteria import CRITERIA, Confusion
 from minimaxroc.engine.cuts import Cuts
 from minimaxroc.engine.rules import COMPARISONS, comparison_codes
-from minimaxroc.results import Array
+from minimaxroc.results import HEADLINE, Array
 
 # These describe the curve, and so stand even where no cut was found.
 _CURVE_COLUMNS = (
@@ -67,6 +67,23 @@ def rule_table(
     for name in columns.keys() - _CURVE_COLUMNS:
         columns[name] = blanked(columns[name], ~found)
     return study.table(np.arange(len(found)), columns | {"note": notes})
+
+
+def with_headline(table: pa.Table, study: Study) -> pa.Table:
+    """Adds the rule in words, if there is one rule and it is for every row."""
+    if len(table) != 1 or study.groups or (row := table.to_pylist()[0])["threshold"] is None:
+        return table
+    labels, transforms = study.summary.classes.positive, study.summary.transforms
+    name = labels[0] if len(labels) == 1 and labels[0][:1].isalpha() else "positive"
+    cut = repr(row["threshold"]).removesuffix(".0")
+    applied = {
+        "--abs": transforms.abs and not study.summary.model,
+        "--log10": transforms.log10 and not study.summary.model,
+        f"--normalize {transforms.normalize}": row["score"] in transforms.normalized_columns,
+    }
+    scale = " and ".join(option for option, used in applied.items() if used)
+    words = f"Call {name} when {row['score']} {row['rule']} {cut}"
+    return table.replace_schema_metadata({HEADLINE: f"{words}, after {scale}" if scale else words})
 
 
 def by_segment(by_rule: Sequence[pa.Table]) -> pa.Table:

@@ -1,6 +1,7 @@
 """`threshold`: the operating point of each score and group, by each rule asked for."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from minimaxroc.analyses.inputs.direction import refuse_backwards
 from minimaxroc.analyses.inputs.saving import require_one_score
 from minimaxroc.analyses.inputs.study import Study, load_study
 from minimaxroc.analyses.job import Job
-from minimaxroc.analyses.threshold.columns import by_segment, cut_columns, rule_table
+from minimaxroc.analyses.threshold.columns import by_segment, cut_columns, rule_table, with_headline
 from minimaxroc.analyses.threshold.extras import Extra, Point, extra_columns
 from minimaxroc.analyses.threshold.rules import (
     Fixed,
@@ -50,7 +51,11 @@ class Thresholds(NamedTuple):
 
 def threshold(job: Job, options: ThresholdOptions) -> Result:
     study = load_study(job, options, subjects=options.needs_subjects)
-    return threshold_result(find_thresholds(study, options), options)
+    found = find_thresholds(study, options)
+    result = threshold_result(found, options)
+    if job.format != "table":
+        return result
+    return replace(result, parts=[with_headline(part, found.study) for part in result.parts or ()])
 
 
 def find_thresholds(study: Study, options: ThresholdOptions) -> Thresholds:

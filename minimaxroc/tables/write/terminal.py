@@ -1,7 +1,7 @@
 """A result table for reading: a card for one row, and for more, columns that fit the width."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import chain
 from typing import Any
 
@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.text import Text
 
 from minimaxroc.feedback import printable
+from minimaxroc.results import HEADLINE
 from minimaxroc.tables.write.destinations import STANDARD_OUTPUT, Destination
 
 GAP = "  "
@@ -19,6 +20,11 @@ FILE_WIDTH = 100
 MOST_BANDED_ROWS = 200
 _EXACT = ("threshold", "mixed_strict", "mixed_loose", "gas_score")
 _NAMING = ("score", "score_a", "score_b", "criterion", "step", "feature")
+_RATES = {
+    "sensitivity": "of the positives are found",
+    "specificity": "of the negatives are cleared",
+}
+_AREA = ("auc", "auc_low", "auc_high")
 
 
 def write_readable(parts: Iterator[pa.Table], destination: Destination, *, header: bool) -> None:
@@ -45,11 +51,9 @@ def write_readable(parts: Iterator[pa.Table], destination: Destination, *, heade
         destination.write(captured.get().encode())
 
     if len(table) == 1 and len(names) > 1 and header:
-        width = max(map(cell_len, names))
-        for name, (cell,) in zip(names, columns):
-            if cell:
-                pad = " " * (width - cell_len(name)) + GAP
-                emit((name, "cyan"), pad, (cell, "bold" if name in ("rule", "threshold") else ""))
+        headline = (table.schema.metadata or {}).get(HEADLINE, b"").decode()
+        for pieces in _card([(n, cell) for n, (cell,) in zip(names, columns) if cell], headline):
+            emit(*pieces)
         return
     bands = [list(range(len(names)))]
     if len(table) <= MOST_BANDED_ROWS:
@@ -62,6 +66,27 @@ def write_readable(parts: Iterator[pa.Table], destination: Destination, *, heade
             destination.write(
                 "".join(line(row, band) + "\n" for row in map(list, zip(*cells))).encode()
             )
+
+
+def _card(fields: list[tuple[str, str]], headline: str) -> Iterator[list[Any]]:
+    """The styled pieces of each line: the answer if there is one, and then the other fields."""
+    cells, width = dict(fields), max((cell_len(name) for name, _ in fields), default=0)
+
+    def line(name: str, cell: str, style: str = "") -> list[Any]:
+        return [(name, "cyan"), " " * (width - cell_len(name)) + GAP, (cell, style)]
+
+    said: Container[str] = ()
+    if headline and cells.keys() >= _RATES.keys():
+        said, where = _RATES, " in the worst group" if "sensitivity_group" in cells else ""
+        yield [(readable(headline), "bold")]
+        for name, meaning in _RATES.items():
+            yield [*line(name, cells[name], "bold"), f"{GAP}{meaning}{where}"]
+        yield []
+    elif all(cells.get(name, "NA") != "NA" for name in _AREA):
+        said = _AREA
+        yield [("AUC {} (interval {} to {})".format(*(cells[name] for name in _AREA)), "bold")]
+        yield []
+    yield from (line(name, cell) for name, cell in fields if name not in said)
 
 
 def _bands(
