@@ -10,10 +10,14 @@ from contextvars import ContextVar
 Advance = Callable[[float], None]
 ProgressDisplay = Callable[[str, float | None], AbstractContextManager[Advance]]
 
+MOST_NAMED = 6
+
 logger = logging.getLogger("minimaxroc")
 quiet: ContextVar[bool] = ContextVar("quiet", default=False)
 progress_display: ContextVar[ProgressDisplay | None] = ContextVar("progress", default=None)
 _collection: ContextVar[list[str] | None] = ContextVar("collection", default=None)
+# The notices that may yet repeat: the items so far, by the words before and after them.
+_waiting: ContextVar[dict[tuple[str, str], list[str]] | None] = ContextVar("waiting", default=None)
 
 
 @contextmanager
@@ -30,17 +34,62 @@ def collected() -> Iterator[list[str]]:
 @contextmanager
 def silenced() -> Iterator[None]:
     """For work whose notices were given already, or were not asked for."""
+    release()
     token = quiet.set(True)
     try:
-        with collected():
+        with collected(), summed():
             yield
     finally:
         quiet.reset(token)
 
 
+@contextmanager
+def summed() -> Iterator[None]:
+    """Within this, `notify_about` waits for repeats until another notice comes, or the end."""
+    token = _waiting.set({})
+    try:
+        yield
+    finally:
+        release()
+        _waiting.reset(token)
+
+
 def notify(message: str) -> None:
+    release()
     if (notices := _collection.get()) is not None:
         notices.append(message)
+    _log(message)
+
+
+def notify_about(*items: str, before: str = "", after: str = ".") -> None:
+    """A notice that each file or model may give. Those in the same words share one line."""
+    if (waiting := _waiting.get()) is None:
+        notify(_sentence(before, items, after))
+        return
+    known = waiting.setdefault((before, after), [])
+    earlier = _sentence(before, known, after)
+    known[:] = dict.fromkeys([*known, *items])
+    # A report reads its collection before the run ends, so that cannot wait.
+    if (notices := _collection.get()) is not None:
+        place = notices.index(earlier) if earlier in notices else len(notices)
+        notices[place : place + 1] = [_sentence(before, known, after)]
+
+
+def release() -> None:
+    """Gives the notices that were waiting for repeats."""
+    if waiting := _waiting.get():
+        for (before, after), items in waiting.items():
+            _log(_sentence(before, items, after))
+        waiting.clear()
+
+
+def _sentence(before: str, items: Sequence[str], after: str) -> str:
+    # A path is not shortened: its end tells it from the others, and a report looks for it whole.
+    more = f" and {len(items) - MOST_NAMED:,} more" if len(items) > MOST_NAMED else ""
+    return before + ", ".join(items[:MOST_NAMED]) + more + after
+
+
+def _log(message: str) -> None:
     if not quiet.get():
         logger.warning(printable(message))
 
@@ -75,7 +124,7 @@ def listed(items: Sequence[str], most: int = 12) -> str:
 
 
 def reasons_listed(reasons: Sequence[str], most: int) -> str:
-    more = f"; and {len(reasons) - most:,} other kinds" if len(reasons) > most else ""
+    more = f"; and {len(reasons) - most:,} more" if len(reasons) > most else ""
     return "; ".join(reasons[:most]) + more
 
 

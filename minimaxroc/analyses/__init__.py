@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from minimaxroc import feedback
 from minimaxroc.results import Result
 
 
@@ -28,4 +29,12 @@ def analysis_of(command: str) -> Callable[[Any, Any], Result]:
             from minimaxroc.analyses.report.command import report as analysis
         case "tally":
             from minimaxroc.analyses.tally import tally as analysis
-    return analysis
+
+    def with_notices_summed(job: Any, options: Any) -> Result:
+        # Until the job ends, as a result that streams is still reading while it is written.
+        job.cleanup.enter_context(feedback.summed())
+        result = analysis(job, options)
+        feedback.release()
+        return result
+
+    return with_notices_summed

@@ -6,7 +6,7 @@ import numpy as np
 
 from minimaxroc import saved
 from minimaxroc.errors import DataError, UsageError
-from minimaxroc.feedback import listed, notify
+from minimaxroc.feedback import notify_about
 from minimaxroc.gas.design import Scaling
 from minimaxroc.gas.fingerprint import row_hashes, total_hash
 from minimaxroc.gas.kernels import Kernel, KernelPredictor
@@ -109,8 +109,10 @@ class Scorer:
         far |= (is_spread_off & (rows >= LEAST_ROWS_FOR_SPREAD)) | (beyond > 2 + rows / 2)
         terms = self.model.terms
         if names := [term.feature for term, off in zip(terms, far) if off and term.level is None]:
-            notify(f"warning: far off the training scale: {listed(names)}. Check the units.")
+            notify_about(
+                *names, before="warning: far off the training scale: ", after=". Check the units."
+            )
         filled = [f"{term.feature} ({count:,.0f})" for term, count in zip(terms, gaps) if count]
         # A category has a term for each level, all with the same gaps.
         if once_each := list(dict.fromkeys(filled)):
-            notify(f"missing values were filled as in training: {listed(once_each)}.")
+            notify_about(*once_each, before="missing values were filled as in training: ")

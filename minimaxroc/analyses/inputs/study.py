@@ -20,7 +20,7 @@ from minimaxroc.engine.rank_test import exact_p, needs_exact
 from minimaxroc.engine.resampling import RandomKey, Sample
 from minimaxroc.engine.segments import Segments
 from minimaxroc.errors import DataError, UsageError
-from minimaxroc.feedback import counted, notify, reasons_listed
+from minimaxroc.feedback import counted, notify
 from minimaxroc.options.inputs import InputOptions
 from minimaxroc.results import Array, result_table, unused_name
 from minimaxroc.tables import (
@@ -344,6 +344,17 @@ def _notify_dropped(summary: ReadSummary, dropped: Array) -> list[str]:
     if reasons and summary.spec.truth.each_class:
         # A row is in every class's curve, so these sums would count it several times.
         reasons = ["rows with no score, which the column missing counts for each class"]
-    if reasons:
-        notify(f"left out as missing: {reasons_listed(reasons, 12)}.")
+    if len(reasons) > 3:
+        gaps = np.add(positives, negatives)
+        worst = np.argsort(-gaps, kind="stable")[:3].tolist()
+        most = ", ".join(
+            f"{summary.scores[i]} ({positives[i]:,} positive, {negatives[i]:,} negative)"
+            for i in worst
+        )
+        notify(
+            f"left out as missing: up to {counted(int(gaps.max()), 'row')} for each of "
+            f"{len(reasons):,} scores, most for {most}."
+        )
+    elif reasons:
+        notify(f"left out as missing: {'; '.join(reasons)}.")
     return reasons

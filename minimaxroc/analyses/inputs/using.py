@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from minimaxroc.errors import DataError, UsageError
-from minimaxroc.feedback import listed, notify
+from minimaxroc.feedback import notify_about, shortened
 from minimaxroc.results import Array
 from minimaxroc.saved import MODEL_SCORE, Saved, SavedEvidence, SavedModel, load
 from minimaxroc.tables import (
@@ -179,13 +179,16 @@ class ModelScore:
         for feature, levels in self._model.levels.items():
             known, found = set(map(str.casefold, levels)), self._stream.levels(feature)
             if new := [level for level in found if level.casefold() not in known]:
-                notify(f'warning: "{feature}" has new values, taken as missing: {listed(new)}.')
+                before = f'warning: "{feature}" has new values, taken as missing: '
+                notify_about(*map(shortened, new), before=before)
         self._scorer.report()
         if self._scorer.row_hash == self._model.row_hash and self._stream.spec.request.truth:
-            notify(f"warning: {name} was fitted to these rows, so these are training figures.")
+            after = ": fitted to these rows, so these are training figures."
+            notify_about(name, before="warning: ", after=after)
         elif self.fitted_groups and self._stream.spec.request.truth:
             group = ", ".join(self._stream.groups.values_from(self.fitted_groups[0])[0])
-            notify(f"warning: {name} was fitted to the rows of {group}, which are no test of it.")
+            after = f": fitted to the rows of {group}, which are therefore no test."
+            notify_about(name, before="warning: ", after=after)
         return self._scorer.row_hash
 
 

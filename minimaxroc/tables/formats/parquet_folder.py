@@ -13,7 +13,7 @@ from urllib.parse import unquote
 import pyarrow as pa
 
 from minimaxroc.errors import DataError
-from minimaxroc.feedback import listed, notify
+from minimaxroc.feedback import listed, notify_about
 from minimaxroc.tables.formats.columnar import ColumnarTable, ParquetTable
 from minimaxroc.tables.spec import FormatSpec
 
@@ -96,7 +96,7 @@ def _parquet_files(folder: str) -> list[Path]:
             f"cannot read {folder}: it is a directory with no Parquet files. Name the files in it."
         )
     if others := [path.name for path, found in is_parquet.items() if not found]:
-        notify(f"{folder}: skipped what is not Parquet: {listed(others, 3)}.")
+        notify_about(folder, after=f": skipped what is not Parquet: {listed(others, 3)}.")
     return [path for path, found in is_parquet.items() if found]
 
 

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from minimaxroc.errors import DataError
-from minimaxroc.feedback import listed, notify
+from minimaxroc.feedback import listed, notify_about
 from minimaxroc.parallel import Workers
 from minimaxroc.results import Array
 from minimaxroc.tables.core.cells import as_bytes, decoded, matches, trimmed
@@ -70,7 +70,7 @@ def _find_features(source: Table, samples: Array, names: int, workers: Workers) 
         first_columns.append(len(columns))
         facts.append(own_facts)
         if left_out:
-            notify(f"{source.name}: left out features: {listed(left_out)}.")
+            notify_about(source.name, after=f": left out features: {listed(left_out)}.")
     numbers, words, flagged = np.concatenate(facts, axis=1)
     return _Features(columns, Kinds(numbers, words), flagged, parts, np.array(first_columns))
 
@@ -97,7 +97,7 @@ class TransposedTable(Table, Chunk):
         self._samples = _sample_columns(source, self._names)
         others = np.setdiff1d(np.arange(len(source.columns)), [self._names, *self._samples])
         if skipped := [source.columns[column] for column in others]:
-            notify(f"{source.name}: not taken as samples: {listed(skipped)}.")
+            notify_about(source.name, after=f": not taken as samples: {listed(skipped)}.")
         words = "its cells are mostly words. If they mean missing, name them with --na"
         self.doubtful_samples = {source.columns[i]: words for i in others if source.kinds.text[i]}
         corner = source.columns[self._names]

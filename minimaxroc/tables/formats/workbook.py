@@ -10,7 +10,7 @@ from zipfile import BadZipFile, ZipFile
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from minimaxroc.errors import DataError
-from minimaxroc.feedback import listed, notify
+from minimaxroc.feedback import listed, notify_about
 from minimaxroc.tables.formats import workbook_xml
 from minimaxroc.tables.formats.foreign import refuse_foreign
 from minimaxroc.tables.spec import FormatSpec
@@ -103,7 +103,9 @@ def _choose(
     if len(fitting) > 1:
         raise DataError(f"{name} has several sheets: {listed(fitting)}. Choose one with --sheet.")
     if hidden := [sheet for sheet in sheets if sheet not in shown]:
-        notify(f'{name}: read sheet "{fitting[0]}". Hidden, and not read: {listed(hidden)}.')
+        notify_about(
+            name, after=f': read sheet "{fitting[0]}". Hidden, and not read: {listed(hidden)}.'
+        )
     elif len(tables) > 1:
-        notify(f'{name}: read sheet "{fitting[0]}".')
+        notify_about(name, after=f': read sheet "{fitting[0]}".')
     return fitting[0]

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from minimaxroc.engine.arrays import run_starts
 from minimaxroc.errors import DataError
-from minimaxroc.feedback import counted, listed, notify
+from minimaxroc.feedback import counted, listed, notify, notify_about
 from minimaxroc.parallel import Workers
 from minimaxroc.results import Array
 from minimaxroc.settings import Condition
@@ -129,7 +129,7 @@ class PivotedTable(Table):
             )
             check_fits(size, f"The long table in {self.name}")
         if left_out:
-            notify(f"{self.name}: left out rows: {listed(list(left_out))}.")
+            notify_about(self.name, after=f": left out rows: {listed(list(left_out))}.")
         cells = dict(zip(columns, map(pa.concat_arrays, zip(*(texts for texts, _ in parts)))))
         ids, meets = KeyIndex(), np.concatenate([meets for _, meets in parts])
         if not meets.any():

@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 
 from minimaxroc.errors import DataError
-from minimaxroc.feedback import listed, notify
+from minimaxroc.feedback import listed, notify, notify_about
 from minimaxroc.results import Array
 from minimaxroc.tables.core.columns import Columns
 from minimaxroc.tables.core.table import Table
@@ -145,5 +145,7 @@ def locate(scores: ScoreColumns, first_table: Table, table: Table) -> Array:
     if scores.optional.any():
         new = [table.columns[i] for i in np.flatnonzero(table.kinds.numeric)]
         if new := [name for name in new if not first.every(name)]:
-            notify(f"{table.name}: not in the first file, and so not used: {listed(new)}.")
+            notify_about(
+                table.name, after=f": not in the first file, and so not used: {listed(new)}."
+            )
     return np.array(indices, np.int64)

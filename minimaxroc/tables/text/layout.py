@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from minimaxroc.errors import DataError
-from minimaxroc.feedback import counted, notify
+from minimaxroc.feedback import counted, notify_about
 from minimaxroc.tables.core.columns import is_id_name
 from minimaxroc.tables.core.dialect import Clues, Dialect
 from minimaxroc.tables.core.table import Kinds
@@ -59,7 +59,7 @@ def detect(head: Head, spec: FormatSpec, hints: Hints, start: bytes) -> Layout:
         return Layout(split_head.separator, columns, kinds, dialect, first_text=last)
     top, names, top_is_header, comment = find_beginning(head, split_head, spec, hints)
     if titles := split_head.rows.index(top):
-        notify(f"{head.name}: skipped {counted(titles, 'line')} above the table.")
+        notify_about(head.name, after=f": skipped {counted(titles, 'line')} above the table.")
     dialect = dialect_of(Clues(start, names or split_head.text(top)))
     body = [row for row in split_head.rows if row >= top + top_is_header]
     body = body[0 if spec.transpose else dialect.detail_rows :]
@@ -123,24 +123,24 @@ def _has_row_names(
     if spec.row_names:
         return spec.row_names == "yes"
     firsts, kinds = head.column(0, body), head.kinds(body, len(names) + 1)
-    shape = f"{file}: every row has one field more than the header"
+    shape = ": every row has one field more than the header"
     are_numbered = all(map(str.isdecimal, firsts))
     are_scores = not are_numbered and all(re.fullmatch(r"-?\d*[.,]?\d+", n) for n in firsts)
     # A header that starts with "id" is over the names already, not over the numbers beside them.
     is_in_place = is_id_name(names[0]) and kinds.numeric[1] and not are_numbered
     if len(set(firsts)) < len(firsts) or are_scores or is_in_place:
         if not kinds.numeric[-1]:
-            notify(f"{shape}; the last is not used.")
+            notify_about(file, after=f"{shape}; the last is not used.")
         return False
     is_quoted = head.fields.data[head.fields.starts[head.fields.firsts[body[0]]]] == QUOTE
     is_from_r = is_quoted or (are_numbered and not (is_id_name(names[0]) and kinds.numeric[1]))
     # Read the other way, a column that was asked for would hold the names, or go unread.
     asked = [names[-1], *([] if is_id_name(names[0]) else [names[0]])]
     if is_from_r or kinds.numeric[-1] or hints.count_in(asked):
-        notify(f"{shape}; the first is taken as the row's name, as R writes it.")
+        notify_about(file, after=f"{shape}; the first is taken as the row's name, as R writes it.")
         return True
     option = "" if hints.beside else " Or add --row-names yes if it is the first, and no if not."
-    raise DataError(f"{shape}. Name the first or the last field in the header.{option}")
+    raise DataError(f"{file}{shape}. Name the first or the last field in the header.{option}")
 
 
 def _first_text(split_head: SplitHead, body: list[int], kinds: Kinds) -> int | None:

@@ -1,0 +1,61 @@
+import json
+
+import numpy as np
+import pytest
+
+from minimaxroc import api, feedback
+
+
+@pytest.fixture
+def shards(folder):
+    """Eight files, each with a title above its table."""
+    header, *rows = (folder / "scores.tsv").read_text().splitlines()
+    for number in range(8):
+        lines = ["My study", "", header, *rows[number::8]]
+        (folder / f"part{number}.tsv").write_text("\n".join(lines) + "\n")
+    return [f"part{number}.tsv" for number in range(8)]
+
+
+def test_files_share_a_notice_in_the_terminal_the_api_and_the_report(cli, shards, caplog):
+    notice = f"{', '.join(shards[:6])} and 2 more: skipped 1 line above the table."
+    api.auc(shards)
+    assert caplog.messages == [notice]
+    assert cli("auc", *shards).err == notice + "\n"
+    report = cli("report -q --format json", *shards)
+    assert (json.loads(report.out)["warnings"], report.err) == ([notice], "")
+
+
+def test_a_waiting_notice_comes_before_an_error(cli, shards):
+    notice, error = cli("auc -s absent", shards[0]).err.splitlines()[:2]
+    assert "skipped 1 line" in notice
+    assert error.startswith("error: ")
+
+
+def test_notices_keep_their_order_and_silenced_ones_stay_out(caplog):
+    with feedback.summed():
+        feedback.notify_about("a", "b", before="filled: ")
+        feedback.notify_about("b", "c", before="filled: ")
+        feedback.notify("done.")
+        feedback.notify_about("d", before="filled: ")
+        with feedback.silenced():
+            feedback.notify_about("e", before="filled: ")
+    assert caplog.messages == ["filled: a, b, c.", "done.", "filled: d."]
+
+
+def test_gaps_in_many_scores_are_summed_up_by_the_worst(cli, folder):
+    values = np.where(np.arange(20)[:, None] <= np.arange(5), np.nan, np.arange(20)[:, None])
+    table = np.column_stack([values, np.arange(20) % 2])
+    np.savetxt(folder / "gaps.csv", table, "%g", ",", header="a,b,c,d,e,label", comments="")
+    assert cli("auc gaps.csv -s '?'").err == (
+        "left out as missing: up to 5 rows for each of 5 scores, most for e (2 positive, 3 "
+        "negative), d (2 positive, 2 negative), c (1 positive, 2 negative).\n"
+    )
+
+
+def test_models_share_a_warning(cli):
+    cli(
+        "gas-select wdbc.tsv -l diagnosis -s '* area' --keep 'mean texture' -k 1 --cv 0 --save m.json"
+    )
+    assert cli("compare wdbc.tsv -l diagnosis --using m.json").err == (
+        'warning: "m", "m:kept": fitted to these rows, so these are training figures.\n'
+    )
