@@ -24,7 +24,9 @@ def parse(arguments: Sequence[str]) -> Request | int:
     names = [name for name in NAMES if name in arguments[:1]]
     try:
         app = _app(names or NAMES)
-        outcome: Request | int = app(list(arguments), prog_name="minimaxroc", standalone_mode=False)
+        outcome: Request | int = app(
+            list(arguments), prog_name="minimaxroc", standalone_mode=False, obj=arguments
+        )
     except _ParserError as problem:
         message = problem.format_message()
         stop = "" if message.endswith((".", "?")) else "."
@@ -64,35 +66,40 @@ class _Tool(TyperGroup):
         commands = {name: load(name).summary for name in NAMES}
         _write_help(
             formatter,
+            help.SUMMARY,
             help.EXAMPLES,
-            [help.SUMMARY, "Each command has its own --help and man page."],
             help.USAGE,
             {"Commands": commands, "Options": help.TOOL_OPTIONS},
+            "Start with minimaxroc COMMAND -h. COMMAND --help has every option.",
         )
 
 
 class _Subcommand(TyperCommand):
     def format_help(self, ctx: Any, formatter: Any) -> None:
         command = load(ctx.info_name)
-        _write_help(
-            formatter,
-            command.examples,
-            [command.summary, command.description],
-            help.usage(command),
-            {"Arguments": help.arguments(command), **help.option_sections(command)},
-        )
+        if "--help" in ctx.obj:
+            about, examples = command.description, command.examples
+            sections = {"Arguments": help.arguments(command), **help.option_sections(command)}
+            further = help.FURTHER
+        else:
+            about, examples = help.first_sentence(command.description), command.examples[:3]
+            sections = {"Common options": help.common_options(command)}
+            further = f"For every option, see minimaxroc {command.name} --help."
+        introduction = f"{command.summary}\n\n{about}"
+        _write_help(formatter, introduction, examples, help.usage(command), sections, further)
 
 
 def _write_help(
     formatter: Any,
+    introduction: str,
     examples: Sequence[str],
-    paragraphs: Sequence[str],
     usage: str,
     sections: Mapping[str, help.Definitions],
+    further: str,
 ) -> None:
     # Examples are never wrapped, so that they can be pasted.
     formatter.write("".join(f"$ {typer.style(line, bold=True)}\n" for line in examples) + "\n")
-    formatter.write_text("\n\n".join(paragraphs))
+    formatter.write_text(introduction)
     formatter.write(f"\n{typer.style('Usage', bold=True)}: {usage}\n")
     for heading, definitions in sections.items():
         with formatter.section(typer.style(heading, bold=True)):
@@ -100,6 +107,8 @@ def _write_help(
                 (typer.style(term.ljust(12), fg="cyan"), text) for term, text in definitions.items()
             ]
             formatter.write_dl(rows, col_max=22)
+    formatter.write_paragraph()
+    formatter.write_text(further)
 
 
 def _callback(command: Command) -> Callable[..., Request]:

@@ -13,13 +13,18 @@ NAMES = ("threshold", "roc", "auc", "compare", "evidence", "gas-select", "apply"
 
 @dataclass(frozen=True)
 class Command:
-    """`examples` run as they stand in the test_data folder. `columns` says what each one holds."""
+    """`examples` run as they stand in the test_data folder. `columns` says what each one holds.
+
+    -h shows the first sentence of the `description`, the first three examples, and the first
+    sentence of each option that is named in `common`.
+    """
 
     name: str
     summary: str
     description: str
     examples: tuple[str, ...]
     options: type[TableOptions]
+    common: str
     columns: dict[str, str]
     output: type[Options] = OutputOptions
     # An option that is given by position, before the files.

@@ -1,5 +1,6 @@
-"""The words that --help, the man pages and docs/commands.md share."""
+"""The words that -h, --help, the man pages and docs/commands.md share."""
 
+import re
 from dataclasses import Field, fields
 from typing import Any
 
@@ -10,19 +11,22 @@ from minimaxroc.settings import flag
 
 Definitions = dict[str, str]
 
-SUMMARY = "Minimax thresholds, ROC tables and Greedy AUC Stepwise feature selection."
+SUMMARY = "Choose cutoffs for markers, compare them by ROC curves, and select small panels."
 USAGE = "minimaxroc COMMAND [OPTIONS] [FILE]..."
 EXAMPLES = (
     "minimaxroc threshold scores.tsv",
+    "minimaxroc auc wdbc.tsv -l diagnosis --all --top 5",
     "minimaxroc gas-select wdbc.tsv -l diagnosis -k 5",
 )
 TOOL_OPTIONS = {
-    "-h, --help": "Show the help of the tool, or of a command.",
+    "-h": "Show a command's examples and its common options.",
+    "--help": "Show all of a command's options.",
     "--version": "Print the version.",
     "--install-completion": "Install tab completion for the current shell.",
     "--show-completion": "Print the completion script instead.",
 }
-FILES = "Tables, stacked by column name. With none, or -, standard input."
+FILES = "One or more tables, read as one. With none, or -, standard input is read."
+FURTHER = "The examples run in the source's test_data folder. The methods are in docs/methods.md."
 # A command's own sections come after the one on columns, and before these.
 _LATER_SECTIONS = (inputs.RUN, inputs.TRUTH, inputs.ROWS, inputs.LAYOUT)
 
@@ -52,6 +56,16 @@ def option_sections(command: Command) -> dict[str, Definitions]:
     for heading in _LATER_SECTIONS:
         sections[heading] = sections.pop(heading, {})
     return {heading: options for heading, options in sections.items() if options}
+
+
+def common_options(command: Command) -> Definitions:
+    declared = {field.name: field for field in option_fields(command)}
+    common = (declared[name] for name in command.common.split())
+    return {_term(field): first_sentence(declaration(field).help) for field in common}
+
+
+def first_sentence(text: str) -> str:
+    return re.split(r"(?<=[.?]) ", text)[0]
 
 
 def _term(declared: Field[Any]) -> str:

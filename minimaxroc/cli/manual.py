@@ -14,14 +14,14 @@ from minimaxroc.cli.command import NAMES, Command, load
 RELEASED = "2027-01-04"
 EXIT_STATUSES = {
     "0": "Success.",
-    "1": "A fault in the data or the files, an unknown column among them.",
-    "2": "Options that are wrong in themselves.",
+    "1": "A problem with the data or the files, such as an unknown column.",
+    "2": "A mistake in the options.",
     "130, 143": "Stopped by Ctrl-C, or by SIGTERM.",
     "141": "The reader of the output closed the pipe. Nothing is printed.",
 }
 ENVIRONMENT = {
     "OMP_NUM_THREADS": "The default of --threads.",
-    "TMPDIR": "Where sorted runs spill to, past --memory.",
+    "TMPDIR": "Where temporary files go when --memory is full.",
     "NO_COLOR": "Turns off colour in results.",
 }
 STREAMS = (
@@ -69,7 +69,7 @@ def _command_page(command: Command) -> str:
         *(Section(f"Options: {h}", terms) for h, terms in help.option_sections(command).items()),
         Section("Output columns", command.columns),
         Section("Exit status", EXIT_STATUSES),
-        Section("See also", "minimaxroc(1)"),
+        Section("See also", f"minimaxroc(1). {help.FURTHER}"),
     ]
     return _man_page(f"minimaxroc-{command.name}", command.summary, sections)
 
@@ -121,6 +121,7 @@ def _guide_blocks(commands: Sequence[Command]) -> Iterator[str]:
     yield "<!-- Made by `make man` from minimaxroc/cli and minimaxroc/options: edit those. -->"
     yield "# Commands"
     yield _markdown(STREAMS) + " The examples run in `test_data/`."
+    yield "[Methods](methods.md) says how each number is worked out."
     summaries = ([f"[{c.name}](#{c.name})", _markdown(c.summary)] for c in commands)
     yield _table(["command", "purpose"], list(summaries))
     for command in commands:

@@ -4,12 +4,12 @@ from minimaxroc.options.report import ReportOptions
 
 COMMAND = Command(
     name="report",
-    summary="Show all of it: in the terminal, or as one page to send on.",
-    description="With no -o, prints the answer and draws the curve. With -o FILE.html, writes one "
-    "page that works offline, with sliders for the threshold and the prevalence and a methods "
-    "paragraph; with -o FILE.json, that page's numbers. Several scores or groups are ranked and "
-    "compared. With --using a model, its path and validation are added; with saved bands, "
-    "the report is of those.",
+    summary="Explain the result in words and pictures, in the terminal or as a web page.",
+    description="How good is this marker, in a form that a colleague can read? With no -o, it "
+    "prints the answer and draws the curve. With -o FILE.html, it writes one page that works "
+    "offline, with sliders for the threshold and the prevalence, and a methods paragraph. With -o "
+    "FILE.json, it writes that page's numbers. Several scores or groups are ranked and compared. "
+    "With --using, it shows how a model was chosen and validated, or how saved bands hold.",
     examples=(
         "minimaxroc report scores.tsv",
         "minimaxroc report wdbc.tsv -l diagnosis -s 'worst *' -o wdbc.html",
@@ -17,6 +17,7 @@ COMMAND = Command(
         "minimaxroc report scores.tsv --multiqc qc",
     ),
     options=ReportOptions,
+    common="score label positive direction labels by using criterion prevalence across plot output",
     output=DestinationOptions,
     columns={
         "thresholds, areas": "In the JSON: the rows of threshold --intervals, and of auc.",

@@ -13,9 +13,11 @@ from minimaxroc.options.inputs import COLUMNS, TableOptions
 class ApplyOptions(TableOptions):
     writes_vcf = True
 
-    saved: str = option(None, "A rule or model, written by --save.", COLUMNS, "SAVED", path="read")
+    saved: str = option(
+        None, "A rule, model or set of evidence bands, written by --save.", COLUMNS, "SAVED",
+        path="read")
     score: tuple[str, ...] = option(
-        (), "A rule's score column, if this table calls it something else.", COLUMNS, "COL",
+        (), "The rule's score column, if it has another name here.", COLUMNS, "COL",
         aliases=("-s",))
     # fmt: on
 

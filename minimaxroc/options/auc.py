@@ -60,13 +60,14 @@ def metric(value: Any) -> Metric:
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class AreaOptions(Options):
     partial_fpr: Range | None = option(
-        None, "The partial AUC over this range of false positive rates.", MEASURES, "LO:HI",
-        parse=parsers.rate_range)
+        None, "Measure only part of the curve, between two false positive rates. 0:0.1 is where "
+        "specificity is at least 90%.", MEASURES, "LO:HI", parse=parsers.rate_range)
     partial_tpr: Range | None = option(
-        None, "The partial AUC over this range of true positive rates.", MEASURES, "LO:HI",
-        parse=parsers.rate_range)
+        None, "Measure only part of the curve, between two sensitivities, like 0.9:1.", MEASURES,
+        "LO:HI", parse=parsers.rate_range)
     metric: tuple[Metric, ...] = option(
-        (), f"Another measure: {METRIC_FORMS}.", MEASURES, "NAME", parse=metric)
+        (), f"Another measure of the curve. One of {METRIC_FORMS}.", MEASURES, "NAME",
+        parse=metric)
     confidence: float = confidence_option()
 
     @property
@@ -91,14 +92,15 @@ class AucOptions(AreaOptions, StreamOptions):
     using: tuple[str, ...] = several_using_option()  # type: ignore[assignment]
     risk: bool = risk_option()
     ci: str | None = option(
-        None, "The AUC's interval: by default envelope, or any --bootstrap's. delong agrees with "
-        "pROC.", UNCERTAINTY, choices=("envelope", "delong"))
-    bootstrap: int = bootstrap_option("An interval for every area, from N replicates.")
+        None, "How to make the AUC's interval. The default, envelope, is the outer limits of two "
+        "methods, and holds in small samples too; delong agrees with pROC. With --bootstrap, the "
+        "default is its interval.", UNCERTAINTY, choices=("envelope", "delong"))
+    bootstrap: int = bootstrap_option("Give every area an interval, from N resamples.")
     sort: bool = option(
-        False, "Put the best AUC first. With no --by, --direction or --lower, that is the one "
+        False, "Put the best AUC first. Without --by, --direction or --lower, the best is the one "
         "furthest from 0.5.", RANKING)
     top: int | None = option(
-        None, "Keep the N best rows, as --sort ranks them.", RANKING, "N",
+        None, "Keep only the N best rows. They are ranked as by --sort.", RANKING, "N",
         parse=parsers.whole(1, MAX_TOTAL))
     min_class: int = min_class_option(RANKING)
     mean: bool = option(
@@ -118,14 +120,16 @@ class CompareOptions(AreaOptions, InputOptions):
 
     using: tuple[str, ...] = several_using_option()  # type: ignore[assignment]
     reference: str | None = option(
-        None, "Compare each score with this one (with --between, each group with this one).",
-        PAIRS, "COL")
+        None, "Compare each score with this one only. With --between, it names the group to "
+        "compare with.", PAIRS, "COL")
     between: str | None = option(
-        None, "Compare each score between the independent groups of this column.", PAIRS, "COL")
+        None, "Compare a score between the groups in this column. The groups must not share "
+        "subjects.", PAIRS, "COL")
     ci: str | None = option(
-        None, "DeLong's interval: by default envelope, which is wider where very few rows are "
-        "misranked. delong agrees with pROC.", UNCERTAINTY, choices=("envelope", "delong"))
-    bootstrap: int = bootstrap_option("Test with N replicates, as every area but the AUC needs.")
+        None, "How to make the difference's interval. The default, envelope, is DeLong's, widened "
+        "where classes are small or almost perfectly separated; delong agrees with pROC.",
+        UNCERTAINTY, choices=("envelope", "delong"))
+    bootstrap: int = bootstrap_option("Test by N resamples. Every area but the AUC needs this.")
     # fmt: on
 
     def implied(self) -> dict[str, Any]:

@@ -27,18 +27,20 @@ class EvidenceOptions(StreamOptions):
     follows_groups = True
 
     prior: float = option(
-        DEFAULT_PRIOR, "The share of pathogenic variants among those that will be graded.",
-        CALIBRATION, "Q", parse=prior)
+        DEFAULT_PRIOR, "The share of variants that you expect to be pathogenic, among those that "
+        "you will grade.", CALIBRATION, "Q", parse=prior)
     population: Any = option(
-        None, "The same scores for unlabelled variants, such as gnomAD's; they size the windows.",
-        CALIBRATION, "FILE", parse=parsers.table, path="read")
+        None, "The same scores for variants of unknown class, such as gnomAD's. They set how wide "
+        "a range of scores each estimate draws on.", CALIBRATION, "FILE", parse=parsers.table,
+        path="read")
     bootstrap: int = option(
-        10_000, "How many resamples each threshold must hold in 95% of.", CALIBRATION, "N",
-        parse=parsers.whole(20, MAX_REPLICATES))
+        10_000, "How many times to resample the variants. Each threshold must hold in 95% of the "
+        "resamples.", CALIBRATION, "N", parse=parsers.whole(20, MAX_REPLICATES))
     min_class: int = min_class_option(CALIBRATION)
     save: str | None = option(
-        None, "Save the bands, or with --by each group's.", RUN, "FILE", path="written")
-    plot: str | None = plot_option("Draw the local likelihood ratio and the bands")
+        None, "Save the bands, for apply and --using. With --by, each group's are saved.", RUN,
+        "FILE", path="written")
+    plot: str | None = plot_option("Draw the evidence at each score, and the bands")
     plot_size: float | None = plot_size_option()
     # fmt: on
 

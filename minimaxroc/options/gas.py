@@ -61,34 +61,42 @@ class SearchOptions(Options):
     """All that decides which features a set of rows gives."""
 
     max_features: Any = option(
-        DEFAULT_FEATURES, "The most features, up to 200; auto takes the fewest within one "
-        "standard error of the best cv_auc.", SEARCH, "K", aliases=("-k",), parse=feature_count)
+        DEFAULT_FEATURES, "The most features to choose, or auto. It can be up to 200; auto takes "
+        "the fewest whose cv_auc is within one standard error of the best.", SEARCH, "K",
+        aliases=("-k",), parse=feature_count)
     objective: str | None = option(
-        None, "What a step must improve; by default auc, and cv-auc for a non-linear kernel.",
-        SEARCH, choices=OBJECTIVES)
+        None, "What each added feature must improve. By default auc, or cv-auc for a non-linear "
+        "kernel.", SEARCH, choices=OBJECTIVES)
     max_backtracks: int = option(
-        20, "How many steps may be undone; 0 is plain forward selection.", SEARCH, "N",
-        parse=parsers.whole(0, 100_000))
+        20, "How many times the search may go back and try another feature. 0 is plain forward "
+        "selection.", SEARCH, "N", parse=parsers.whole(0, 100_000))
     fill: bool = option(
-        False, "When the objective can rise no more, go on to K features by likelihood.", SEARCH)
+        False, "When no feature improves the objective, still go on to K features, adding those "
+        "that fit best.", SEARCH)
     stable: int = option(
-        0, "Choose by the votes of N searches on subsamples; for many more features than rows.",
-        SEARCH, "N", parse=parsers.whole(0, 10_000))
-    model: Any = option("logistic", "logistic or svm.", MODEL, "NAME", parse=model)
+        0, "Keep the features that N searches on parts of the data choose most often. Use it with "
+        "many more features than samples.", SEARCH, "N", parse=parsers.whole(0, 10_000))
+    model: Any = option(
+        "logistic", "How the features are combined: logistic (regression) or svm (a support vector "
+        "machine).", MODEL, "NAME", parse=model)
     ridge: float | None = option(
-        None, f"The logistic model's penalty, by default 1, or {STABLE_RIDGE:g} with --stable; "
-        "0 is the plain GLM.", MODEL, "X", parse=parsers.real(0, 1e6))
+        None, "How strongly the logistic model's coefficients are shrunk. By default 1, or "
+        f"{STABLE_RIDGE:g} with --stable; 0 is ordinary logistic regression.",
+        MODEL, "X", parse=parsers.real(0, 1e6))
     kernel: Any = option(
         None, "The SVM's kernel: linear (the default), rbf, poly, sigmoid or MODULE:FUNCTION.",
         MODEL, "KERNEL", parse=kernel)
-    cost: float = option(1.0, "The SVM's C.", MODEL, "X", parse=parsers.real(1e-6, 1e6))
+    cost: float = option(
+        1.0, "The SVM's C. A higher one fits the training rows more closely.", MODEL, "X",
+        parse=parsers.real(1e-6, 1e6))
     gamma: float | None = option(
         None, "The kernel's gamma; by default 1 over the number of features in the model.", MODEL,
         "X", parse=parsers.real(1e-9, 1e3))
     degree: int = option(
         3, "The poly kernel's degree.", MODEL, "N", parse=parsers.whole(1, 20))
     seed: int = option(
-        0, "The seed of every random draw.", RUN, "N", parse=parsers.whole(0, 2**63 - 1))
+        0, "The seed for random numbers. The same seed gives the same result.", RUN, "N",
+        parse=parsers.whole(0, 2**63 - 1))
     # fmt: on
 
     @property
@@ -122,19 +130,19 @@ class SearchOptions(Options):
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class GasOptions(SearchOptions, InputOptions):
     score: tuple[str, ...] = option(
-        (), "A candidate; repeatable; may be a glob. By default, every numeric column. A text "
-        "column that is named outright is one categorical feature.", COLUMNS, "COL",
-        aliases=("-s", "--feature"))
+        (), "A feature to choose from; by default, every numeric column. A text column that is "
+        "named in full is one feature with categories. Repeatable; * is a wildcard.", COLUMNS,
+        "COL", aliases=("-s", "--feature"))
     missing: str = option(
-        "drop", "A gap takes the feature's median, and a row with no features is dropped; or for "
-        "non-detects (worst) it takes the minimum; or it is an error.", ROWS,
-        choices=("drop", "worst", "error"))
+        "drop", "What to do with an empty cell. drop fills it with the feature's median, and drops "
+        "a row that has no features at all; worst fills it with the minimum, for values below the "
+        "limit of detection; error stops the run.", ROWS, choices=("drop", "worst", "error"))
     lower: tuple[str, ...] = option(
-        (), "With --missing worst, a feature whose gaps take its maximum; repeatable; may be a "
-        "glob.", COLUMNS, "COL")
+        (), "With --missing worst, a feature whose empty cells take its maximum instead. "
+        "Repeatable; * is a wildcard.", COLUMNS, "COL")
     keep: tuple[str, ...] = option(
-        (), "A feature that is always in the model, and not counted in K; repeatable; may be a "
-        "glob.", SEARCH, "COL")
+        (), "A feature that is always in the model, like age. It is not counted in K. Repeatable; "
+        "* is a wildcard.", SEARCH, "COL")
     criterion: tuple[str, ...] = _as_in_threshold(
         "criterion", help=f"What the panel's cut should be best at: {', '.join(CRITERIA)}. "
         "By default minimax.")
@@ -142,26 +150,28 @@ class GasOptions(SearchOptions, InputOptions):
     prevalence: Range | None = _as_in_threshold("prevalence")
     cost_ratio: Range | None = _as_in_threshold("cost_ratio")
     cv: int = option(
-        5, "Folds of nested cross-validation; 0 turns it off.", VALIDATION, "K",
+        5, "How many folds the cross-validation has; 0 turns it off.", VALIDATION, "K",
         parse=parsers.whole(0, 1000))
     repeats: int = option(
-        1, "How many times the folds are drawn.", VALIDATION, "N", parse=parsers.whole(1, 1000))
+        1, "How many times to repeat the cross-validation, with new folds.", VALIDATION, "N",
+        parse=parsers.whole(1, 1000))
     permutations: int = option(
-        0, "Add a p-value for cv_auc, or with --keep for cv_gain, from N shuffles.", VALIDATION,
-        "N", parse=parsers.whole(0, 100_000))
+        0, "Add a p-value, by repeating everything on N shuffles of the data. It tests cv_auc, or "
+        "with --keep cv_gain.", VALIDATION, "N", parse=parsers.whole(0, 100_000))
     save: str | None = option(
         None, "Save the model, for apply and --using.", RUN, "FILE", path="written")
     formula: str | None = option(
         None, "Write the whole model as a table, in the features' own units.", RUN, "FILE",
         path="written")
     held_out: str | None = option(
-        None, "Write each sample's out-of-fold score.", RUN, "FILE", path="written")
+        None, "Write each sample's score from a model that was made without it.", RUN, "FILE",
+        path="written")
     trace: str | None = option(
-        None, "Write every move of the search.", RUN, "FILE", path="written")
-    plot: str | None = plot_option("Draw the path")
+        None, "Write every step that the search took or undid.", RUN, "FILE", path="written")
+    plot: str | None = plot_option("Draw the AUC at each step")
     plot_size: float | None = plot_size_option()
     scheduler: str | None = option(
-        None, "Run folds, subsamples and permutations on this Dask scheduler.", RUN, "ADDRESS")
+        None, "Share the work over a cluster, through this Dask scheduler.", RUN, "ADDRESS")
     # fmt: on
 
     def search(self) -> SearchOptions:

@@ -11,7 +11,7 @@ from minimaxroc.options.declare import Options, option
 from minimaxroc.settings import CLASS_MARK, MAX_TOTAL, Condition
 
 COLUMNS = "Columns and classes"
-TRUTH = "Truth from another file"
+TRUTH = "Classes from another file"
 ROWS = "Rows and scores"
 LAYOUT = "Layout, when the file doesn't show it"
 RUN = "Output and resources"
@@ -47,7 +47,7 @@ def pseudocount(value: Any) -> float:
 
 
 def each_class_option() -> Any:
-    text = "Each class against the rest. -s 'p_{class}' gives each class its own column."
+    text = "Test each class against all the others. -s 'p_{class}' gives each its own column."
     return option(False, text, COLUMNS)
 
 
@@ -66,30 +66,32 @@ class TableOptions(Options):
     follows_groups: ClassVar[bool] = False
 
     score: tuple[str, ...] = option(
-        (), "A score column; repeatable; may be a glob.", COLUMNS, "COL", aliases=("-s",))
+        (), "The column with the marker or score. Repeatable; * is a wildcard.", COLUMNS, "COL",
+        aliases=("-s",))
     labels: tuple[Any, ...] = option(
-        (), "A table of truth or sample details, joined on ID; repeatable.", TRUTH, "FILE",
-        parse=parsers.table, path="read")
+        (), "A second table that holds the classes, matched by ID. It may hold other details of "
+        "the samples too. Repeatable.", TRUTH, "FILE", parse=parsers.table, path="read")
     id: tuple[str, ...] = option(
-        (), "The ID column, by default each table's first. Repeat it for a composite key.",
-        TRUTH, "COL[=COL]")
+        (), "The column of IDs that matches two tables; by default each one's first. Write A=B if "
+        "its names differ, and repeat it if an ID takes several columns.", TRUTH, "COL[=COL]")
     id_pattern: str | None = option(
-        None, "In any table, an ID that matches is replaced by the first group.", TRUTH, "REGEX",
-        parse=parsers.pattern)
-    transpose: bool = option(False, "Features are in rows and samples in columns.", ROWS)
+        None, "Shorten the IDs in every table to the part that this pattern has in parentheses. An "
+        "ID that does not match is left as it is.", TRUTH, "REGEX", parse=parsers.pattern)
+    transpose: bool = option(False, "Genes or other features are rows, samples columns.", ROWS)
     feature_id: str | None = option(
-        None, "With --transpose, the column that names the features; by default the first.", ROWS,
+        None, "With --transpose, the column that names the features. By default the first.", ROWS,
         "COL")
     pivot: tuple[str, str] | None = option(
-        None, "A long table: column NAME says what was measured, and column VALUE holds it.", ROWS,
-        "NAME=VALUE", parse=pivot)
+        None, "Read a table that has one measurement in each row. Column NAME says what was "
+        "measured, and column VALUE holds the number.", ROWS, "NAME=VALUE", parse=pivot)
     where: tuple[Condition, ...] = option(
-        (), "Keep the rows where COL=V; also != < <= > >=, ~ (contains) and !~; repeatable.", ROWS,
-        "COL=V", parse=condition)
+        (), "Use only the rows that meet this, like site=north. It also takes != < <= > >=, ~ "
+        "(contains) and !~ (lacks). Repeatable.", ROWS, "COL=V", parse=condition)
     kernel: str | None = option(
-        None, "The MODULE:FUNCTION kernel that a saved SVM was fitted with.", ROWS, "KERNEL")
+        None, "If a saved SVM was fitted with your own kernel, name it again, as MODULE:FUNCTION.",
+        ROWS, "KERNEL")
     sep: str | None = option(
-        None, "The field separator: one character, or tab or space.", LAYOUT, "CHAR",
+        None, "What separates the columns: one character, or tab or space.", LAYOUT, "CHAR",
         parse=parsers.separator)
     decimal: str | None = option(
         None, 'The decimal mark, "." or ",". The other one then groups thousands.', LAYOUT,
@@ -97,21 +99,22 @@ class TableOptions(Options):
     header: bool = option(False, "The first row names the columns.", LAYOUT)
     no_header: bool = option(False, "The first row is data; columns are @1, @2, ...", LAYOUT)
     row_names: str | None = option(
-        None, "Whether rows that are one field longer than the header start with a name, as R "
-        "writes them.", LAYOUT, choices=("yes", "no"))
+        None, "If the rows have one field more than the header, say whether the first is the row's "
+        "name, as R writes it.", LAYOUT, choices=("yes", "no"))
     comment_rows: str | None = option(
         None, "What to do with a line that starts with # but looks like a row.", LAYOUT,
         choices=("skip", "keep"))
     skip: int = option(
         0, "Skip the first N lines.", LAYOUT, "N", parse=parsers.whole(0, MAX_TOTAL))
     na: tuple[str, ...] = option(
-        (), "Another way of writing a missing value; repeatable.", LAYOUT, "TOKEN")
+        (), "Another way in which this table writes a missing value. Repeatable.", LAYOUT, "TOKEN")
     encoding: str | None = option(
         None, "The text encoding, if not UTF-8.", LAYOUT, "NAME", parse=parsers.encoding)
-    sheet: str | None = option(None, "A workbook's sheet, by name or number.", LAYOUT, "NAME")
+    sheet: str | None = option(
+        None, "Which sheet of an Excel workbook to read, by name or number.", LAYOUT, "NAME")
     threads: int | None = option(
-        None, "Threads; by default OMP_NUM_THREADS, else every usable CPU.", RUN, "N",
-        aliases=("-t",), parse=parsers.whole(1, 1024))
+        None, "How many threads to use. By default OMP_NUM_THREADS, or else every usable CPU.", RUN,
+        "N", aliases=("-t",), parse=parsers.whole(1, 1024))
 
     def implied(self) -> dict[str, Any]:
         """The reading options that follow from a command's own."""
@@ -130,67 +133,78 @@ class InputOptions(TableOptions):
     """Scores and their truth."""
 
     label: str | None = option(
-        None, "The truth column; by default label, class, truth or CLNSIG.", COLUMNS, "COL",
-        aliases=("-l",))
+        None, "The column with each row's true class. By default one named label, class, truth or "
+        "CLNSIG.", COLUMNS, "COL", aliases=("-l",))
     positive: tuple[str, ...] = option(
-        (), "A label value of the positive class; repeatable.", COLUMNS, "V")
+        (), "The class to detect, like tumor. Repeatable.", COLUMNS, "V")
     negative: tuple[str, ...] = option(
-        (), "A label value of the negative class; repeatable.", COLUMNS, "V")
-    rest_negative: bool = option(False, "Every other labelled row is negative.", COLUMNS)
+        (), "The class to tell it from, like normal. Repeatable.", COLUMNS, "V")
+    rest_negative: bool = option(False, "Count every other labelled row as negative.", COLUMNS)
     direction: str | None = option(
-        None, "Which end of a score is positive; by default higher.", COLUMNS,
-        choices=("higher", "lower", "auto"))
+        None, "Whether high or low scores mean positive. By default higher; auto takes whichever "
+        "fits these rows.", COLUMNS, choices=("higher", "lower", "auto"))
     lower: tuple[str, ...] = option(
-        (), "A score whose low end is positive; repeatable; may be a glob.", COLUMNS, "COL")
+        (), "A score whose low values mean positive. Repeatable; * is a wildcard.", COLUMNS, "COL")
     all: bool = option(
-        False, "Every numeric column but the label, ID, group and weight is a score.", COLUMNS)
+        False, "Take every numeric column as a score. The label, ID, group and weight are left "
+        "out.", COLUMNS)
     exclude: tuple[str, ...] = option(
-        (), "A column that is not a score; repeatable; may be a glob.", COLUMNS, "COL",
-        aliases=("-x",))
+        (), "A column to leave out. Repeatable; * is a wildcard.", COLUMNS, "COL", aliases=("-x",))
     by: tuple[str, ...] = option(
-        (), "A result for each group; repeatable. @file is each input file.", COLUMNS, "COL")
+        (), "Give a result for each group in this column. @file makes each input file a group. "
+        "Repeatable.", COLUMNS, "COL")
     positive_ids: Any = option(
-        None, "A list of the positive IDs.", TRUTH, "FILE", parse=parsers.table, path="read")
+        None, "A file that lists the IDs of the positives.", TRUTH, "FILE", parse=parsers.table,
+        path="read")
     negative_ids: Any = option(
-        None, "A list of the negative IDs.", TRUTH, "FILE", parse=parsers.table, path="read")
+        None, "A file that lists the IDs of the negatives.", TRUTH, "FILE", parse=parsers.table,
+        path="read")
     negatives: Any = option(
-        None, "A table of negatives (decoys); the main input then holds the positives.", TRUTH,
-        "FILE", parse=parsers.table, path="read")
+        None, "A table of negatives, such as decoys. The main input then holds the positives.",
+        TRUTH, "FILE", parse=parsers.table, path="read")
     total_positives: int | None = option(
-        None, "How many positives exist; those not in the file rank last.", TRUTH, "N",
-        parse=parsers.whole(1, MAX_TOTAL))
+        None, "How many positives there are in all. Those that are not in the file count as "
+        "missed.", TRUTH, "N", parse=parsers.whole(1, MAX_TOTAL))
     total_negatives: int | None = option(
-        None, "How many negatives exist; those not in the file rank last.", TRUTH, "N",
-        parse=parsers.whole(1, MAX_TOTAL))
+        None, "How many negatives there are in all. Those that are not in the file get the worst "
+        "score.", TRUTH, "N", parse=parsers.whole(1, MAX_TOTAL))
     best_per: tuple[str, ...] = option(
-        (), "Keep the most positive row of each query, gene or scan; repeatable.", ROWS, "COL")
-    weight: str | None = option(None, "A column of sampling weights.", ROWS, "COL")
-    count: str | None = option(None, "A column of how many times each row occurs.", ROWS, "COL")
+        (), "Keep only the best-scoring row for each value of this column, such as a query or "
+        "gene. Repeatable.", ROWS, "COL")
+    weight: str | None = option(
+        None, "A column of sampling weights, if some kinds of row were more likely to be "
+        "collected.", ROWS, "COL")
+    count: str | None = option(
+        None, "A column that says how many times each row occurs.", ROWS, "COL")
     subject: str | None = option(
-        None, "Rows that share this column (a patient) are not independent. By default a column "
-        "named subject, patient, donor or participant, else the key of a join.", ROWS, "COL",
-        aliases=("--fold-by",))
-    independent: bool = option(False, "Take every row as independent, with no subject.", ROWS)
+        None, "The column that ties together rows from one patient or gene, so that intervals and "
+        "folds count subjects. By default one named subject, patient, donor or participant, or "
+        "else the ID that matches two tables.", ROWS, "COL", aliases=("--fold-by",))
+    independent: bool = option(False, "Treat every row as a separate subject.", ROWS)
     missing: str = option(
-        "drop", "A labelled row with no score is left out, ranked last or refused.", ROWS,
+        "drop", "What to do with a labelled row that has no score. It can be left out (drop), "
+        "given the worst score (worst), or stop the run (error).", ROWS,
         choices=("drop", "worst", "error"))
     common_rows: bool = option(False, "Use only the rows that have every score.", ROWS)
     multi: Literal["extreme", "mean", "first"] | None = option(
-        None, "How to read a cell with several scores, like 0.9;.;0.7.", ROWS,
-        choices=("extreme", "mean", "first"))
+        None, "Which number to use when a cell has several, like 0.9;.;0.7. extreme is the one "
+        "nearest the positive end.", ROWS, choices=("extreme", "mean", "first"))
     abs: bool = option(False, "Use each score's absolute value.", ROWS)
-    log10: bool = option(False, "Use each score's log10; 1e-450 keeps its rank.", ROWS)
+    log10: bool = option(
+        False, "Use each score's log10. This keeps even a number as small as 1e-450 in its order.",
+        ROWS)
     normalize: Literal["log", "logcpm", "clr"] | None = option(
-        None, "Within each sample: log2, log2 of counts per million, or the centred log-ratio.",
-        ROWS, choices=("log", "logcpm", "clr"))
+        None, "Rescale raw counts within each sample. log is log2, logcpm is log2 of counts per "
+        "million, and clr is the centred log-ratio.", ROWS, choices=("log", "logcpm", "clr"))
     pseudocount: float | None = option(
-        None, "What --normalize adds before the logarithm: by default 1, but for clr of "
-        "fractions half the least positive value.", ROWS, "X", parse=pseudocount)
+        None, "What --normalize adds before taking the logarithm. By default 1; for clr of "
+        "fractions, half the smallest value above 0.", ROWS, "X", parse=pseudocount)
     using: str | None = option(
-        None, "Score the table with a saved rule or model, and keep its threshold.", ROWS,
+        None, "Test a saved rule or model on this table. Its threshold is kept as it is.", ROWS,
         "SAVED", path="read")
     seed: int = option(
-        0, "The seed of every random draw.", RUN, "N", parse=parsers.whole(0, 2**63 - 1))
+        0, "The seed for random numbers. The same seed gives the same result.", RUN, "N",
+        parse=parsers.whole(0, 2**63 - 1))
     # fmt: on
 
     def check(self) -> None:
@@ -239,13 +253,8 @@ class StreamOptions(InputOptions):
     """For the commands that need only a tally, and so run in bounded memory."""
 
     memory: int = option(
-        DEFAULT_MEMORY,
-        "Working memory, by default 2G or half of all there is; past it, sorted runs spill to "
-        "the temporary folder.",
-        RUN,
-        "SIZE",
-        parse=parsers.size,
-    )
+        DEFAULT_MEMORY, "How much memory to work in; beyond it, temporary files are used. By "
+        "default 2G, or half of all there is if that is less.", RUN, "SIZE", parse=parsers.size)
 
     def implied(self) -> dict[str, Any]:
         if not (getattr(self, "each_class", False) and CLASS_MARK in "".join(self.score)):

@@ -17,7 +17,7 @@ def field_names(value: Any) -> tuple[str, ...]:
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class DestinationOptions(Options):
     output: str | None = option(
-        None, "Write here instead of standard output.", RUN, "FILE", aliases=("-o",),
+        None, "Write to this file instead of standard output.", RUN, "FILE", aliases=("-o",),
         path="written")
     quiet: bool = option(False, "Print no notices or progress.", RUN, aliases=("-q",))
 
@@ -25,8 +25,8 @@ class DestinationOptions(Options):
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class OutputOptions(DestinationOptions):
     format: str | None = option(
-        None, "By default from the suffix of -o; else a table on a terminal and TSV in a pipe.",
-        RUN, choices=FORMATS)
+        None, "The output's format. By default it follows the ending of -o; otherwise it is a "
+        "table in a terminal and TSV in a pipe.", RUN, choices=FORMATS)
     fields: tuple[str, ...] | None = option(
         None, "Write only these columns, in this order.", RUN, "A,B", parse=field_names)
     no_output_header: bool = option(False, "Write no header line.", RUN)

@@ -19,10 +19,9 @@ class ReportOptions(ThresholdOptions):
     risk: bool = risk_option()
     intervals: bool = option(False, "Always on: a report has every interval.", UNCERTAINTY)
     format: str | None = option(
-        None, "By default from the suffix of -o, and else text.", RUN,
-        choices=("text", "html", "json"))
-    multiqc: str | None = option(
-        None, "Also write MultiQC custom content into this folder.", RUN, "DIR")
+        None, "The report's format. By default it follows the ending of -o, and is otherwise text.",
+        RUN, choices=("text", "html", "json"))
+    multiqc: str | None = option(None, "Also write files for MultiQC into this folder.", RUN, "DIR")
     # fmt: on
 
     def check(self) -> None:

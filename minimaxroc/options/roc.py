@@ -19,9 +19,11 @@ class RocOptions(StreamOptions):
     using: tuple[str, ...] = several_using_option()  # type: ignore[assignment]
     risk: bool = risk_option()
     corners: bool = option(False, "Drop the points that lie on a straight stretch.", POINTS)
-    hull: bool = option(False, "Keep only the convex hull.", POINTS)
+    hull: bool = option(
+        False, "Keep only the corners of the curve's convex hull, its outline with the dents "
+        "filled in.", POINTS)
     points: int | None = option(
-        None, "Keep at most N points of each curve, holding its shape and the minimax point.",
+        None, "Keep at most N points of each curve. Its shape and its minimax point are kept.",
         POINTS, "N", parse=parsers.whole(3, 10**9))
     plot: str | None = plot_option("Draw the curves")
     plot_size: float | None = plot_size_option()

@@ -90,11 +90,11 @@ def bootstrap_option(help: str) -> Any:
 
 
 def confidence_option() -> Any:
-    return option(0.95, "The level of each interval.", UNCERTAINTY, "X", parse=parsers.confidence)
+    return option(0.95, "The confidence level.", UNCERTAINTY, "X", parse=parsers.confidence)
 
 
 def min_class_option(section: str) -> Any:
-    text = "Drop the groups that have fewer than N rows of either class."
+    text = "Leave out groups with under N rows of either class."
     return option(0, text, section, "N", parse=parsers.whole(0, MAX_TOTAL))
 
 
@@ -110,47 +110,53 @@ class ThresholdOptions(StreamOptions):
 
     each_class: bool = each_class_option()
     criterion: tuple[str, ...] = option(
-        (), f"What the cut should be best at; repeatable: {', '.join(CRITERIA)}. "
-        "By default minimax. recall and precision are sensitivity and ppv.",
+        (), "What the cut should be best at, like youden or f1; by default minimax, the lower of "
+        "sensitivity and specificity. "
+        f"One of {', '.join(CRITERIA)}. recall and precision are sensitivity and ppv. Repeatable.",
         CHOICE, "NAME", aliases=("-c",), choices=CRITERIA)
     at_least: tuple[Floor, ...] = option(
-        (), "Only cuts that meet this, like sensitivity=0.9; repeatable.", CHOICE, "METRIC=X",
-        parse=floor)
+        (), "Consider only cuts that meet this, like sensitivity=0.9. Repeatable.", CHOICE,
+        "METRIC=X", parse=floor)
     prevalence: Range | None = option(
-        None, "The share of positives where the rule will be used, or its range.", CHOICE,
-        "Q|LO:HI", parse=parsers.range_of(parsers.proportion))
+        None, "The share of positives where the rule will be used. Give a range, like 0.05:0.3, if "
+        "you are unsure.", CHOICE, "Q|LO:HI", parse=parsers.range_of(parsers.proportion))
     cost_ratio: Range | None = option(
-        None, "A false negative's cost over a false positive's, or its range.", CHOICE,
-        "R|LO:HI", parse=parsers.range_of(parsers.positive))
+        None, "How many false alarms are as bad as one missed positive. It may be a range, and "
+        "needs --prevalence.", CHOICE, "R|LO:HI", parse=parsers.range_of(parsers.positive))
     payoff: Payoff | None = option(
-        None, "The utilities of TP, FP, FN and TN.", CHOICE, "A,B,C,D", parse=payoff)
+        None, "What a true positive, a false positive, a false negative and a true negative are "
+        "each worth, in your own units.", CHOICE, "A,B,C,D", parse=payoff)
     across: str | None = option(
-        None, "Find one cut for every group of this column: the best for the worst of them.",
-        CHOICE, "COL")
+        None, "Find one cut for all the sites or groups in this column. It is the cut that does "
+        "best in its worst group.", CHOICE, "COL")
     guarantee: bool = option(
-        False, "Make each --at-least of sensitivity or specificity hold on new data, with "
-        "--confidence.", CHOICE)
+        False, "Make --at-least hold on new data too, at the level of --confidence. It works for "
+        "sensitivity and specificity.", CHOICE)
     min_class: int = min_class_option(CHOICE)
-    mixed: bool = option(False, "Add the solved game: the best random mix of two cuts.", CHOICE)
+    mixed: bool = option(
+        False, "Also show the best accuracy that choosing at random between two cuts could secure.",
+        CHOICE)
     at: tuple[FixedCut, ...] = option(
-        (), "Evaluate this threshold, which may carry its rule, as in '>2'; repeatable.", CHOICE,
-        "T", parse=fixed_cut)
+        (), "Test this threshold instead of choosing one. It may carry its rule, as in '>2'. "
+        "Repeatable.", CHOICE, "T", parse=fixed_cut)
     fdr: Fraction | None = option(
-        None, "The loosest cut whose target-decoy FDR, (fp + 1) / tp, is at most X.", CHOICE, "X",
-        parse=parsers.proportion)
+        None, "Choose the cut that calls the most rows with a false discovery rate of at most X. "
+        "The negatives are taken as decoys.", CHOICE, "X", parse=parsers.proportion)
     grey_zone: Fraction | None = option(
-        None, "A rule-in cut with specificity X and a rule-out cut with sensitivity X.", CHOICE,
-        "X", parse=parsers.proportion)
+        None, "Give two cuts, with undecided rows between them. One rules in with specificity X, "
+        "and one rules out with sensitivity X.", CHOICE, "X", parse=parsers.proportion)
     midpoint: bool = option(False, "Place the threshold halfway to the next score.", CHOICE)
     intervals: bool = option(
-        False, "Add intervals, likelihood ratios and the guaranteed accuracy.", UNCERTAINTY)
+        False, "Add confidence intervals and likelihood ratios. This also adds "
+        "guaranteed_accuracy.", UNCERTAINTY)
     confidence: float = confidence_option()
-    bootstrap: int = bootstrap_option("Add the threshold's interval, from N replicates.")
+    bootstrap: int = bootstrap_option("Add the threshold's interval, from N resamples.")
     cv: int = option(
-        0, "Add K-fold cross-validated sensitivity and specificity.", UNCERTAINTY, "K",
-        parse=parsers.whole(0, 1000))
+        0, "Add the sensitivity and specificity on rows that were not used to choose the cut, from "
+        "K folds.", UNCERTAINTY, "K", parse=parsers.whole(0, 1000))
     save: str | None = option(
-        None, "Save the rule, or with --by each group's.", RUN, "FILE", path="written")
+        None, "Save the rule, for apply and --using. With --by, each group's is saved.", RUN,
+        "FILE", path="written")
     plot: str | None = plot_option("Draw the curve and the cut")
     plot_size: float | None = plot_size_option()
     # fmt: on

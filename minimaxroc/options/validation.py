@@ -7,12 +7,10 @@ from minimaxroc.options.inputs import COLUMNS, ROWS
 
 
 def several_using_option() -> Any:
-    text = (
-        "Score the table with a saved rule or model; repeatable, and a model may stand beside -s."
-    )
+    text = "Test a saved rule or model on this table. Repeatable; a model may stand beside -s."
     return option((), text, ROWS, "SAVED", path="read")
 
 
 def risk_option() -> Any:
-    text = "The score is a predicted probability: add its calibration, or its net benefit."
+    text = "The score is a predicted probability. Adds its calibration, or its net benefit."
     return option(False, text, COLUMNS)

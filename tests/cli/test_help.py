@@ -29,6 +29,21 @@ def test_help_starts_with_an_example_and_fits_the_screen(cli, monkeypatch, name)
     assert unlisted == set(command.refused)
 
 
+@pytest.mark.parametrize("name", ["", *NAMES])
+def test_short_help_fits_one_screen(cli, monkeypatch, name):
+    """Its examples are among those of docs/commands.md, which test_docs.py runs."""
+    monkeypatch.setenv("COLUMNS", "80")
+    shown = cli(f"{name} -h")
+    lines = shown.out.splitlines()
+    assert shown.status == 0
+    assert len(lines) <= 45
+    assert max(map(len, lines)) <= 80
+    examples = {line[2:] for line in lines if line.startswith("$ ")}
+    assert len(examples) == 3
+    assert examples <= set((ROOT / "docs/commands.md").read_text("utf-8").splitlines())
+    assert "--help" in lines[-1]
+
+
 def test_the_tool_lists_its_commands(cli):
     assert all(f"\n  {name} " in cli("-h").out for name in NAMES)
     assert (cli("").status, cli("").out) == (2, cli("--help").out)

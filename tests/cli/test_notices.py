@@ -53,9 +53,7 @@ def test_gaps_in_many_scores_are_summed_up_by_the_worst(cli, folder):
 
 
 def test_models_share_a_warning(cli):
-    cli(
-        "gas-select wdbc.tsv -l diagnosis -s '* area' --keep 'mean texture' -k 1 --cv 0 --save m.json"
-    )
+    cli("gas-select wdbc.tsv -l diagnosis --keep 'mean texture' -k 1 --cv 0 --save m.json")
     assert cli("compare wdbc.tsv -l diagnosis --using m.json").err == (
         'warning: "m", "m:kept": fitted to these rows, so these are training figures.\n'
     )
