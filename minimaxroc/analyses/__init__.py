@@ -1,6 +1,6 @@
 """A function for each command, shared by the CLI and the Python API: options in, result out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from minimaxroc import feedback
@@ -34,7 +34,8 @@ def analysis_of(command: str) -> Callable[[Any, Any], Result]:
         # Until the job ends, as a result that streams is still reading while it is written.
         job.cleanup.enter_context(feedback.summed())
         result = analysis(job, options)
-        feedback.release()
+        if not isinstance(result.parts, Iterator):
+            feedback.release()
         return result
 
     return with_notices_summed

@@ -27,7 +27,7 @@ class EvidenceOptions(StreamOptions):
     follows_groups = True
 
     prior: float = option(
-        DEFAULT_PRIOR, "The share of variants that you expect to be pathogenic, among those that "
+        DEFAULT_PRIOR, "The share of pathogenic variants that you expect among those that "
         "you will grade.", CALIBRATION, "Q", parse=prior)
     population: Any = option(
         None, "The same scores for variants of unknown class, such as gnomAD's. They set how wide "
