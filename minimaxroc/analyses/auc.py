@@ -33,7 +33,7 @@ def auc_table(study: Study, options: AucOptions) -> pa.Table:
     areas = {"auc": AUC, "average_precision": AVERAGE_PRECISION}
     areas |= {metric.column: metric.area for metric in options.metrics}
     spreads, *measured = curves.scan(
-        delong.measure_spread, *(area.measure for area in areas.values())
+        delong.measure_spread, *(area.measure for area in areas.values()), for_areas=True
     )
     values = {name: area.total(parts) for (name, area), parts in zip(areas.items(), measured)}
     spread, p_values = study.spread(values["auc"], delong.total_spread(spreads, values["auc"]))

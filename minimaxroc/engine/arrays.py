@@ -97,6 +97,59 @@ def stable_order(codes: Array) -> Array:
     return packed
 
 
+def sorted_order(values: Array, segments: Array | None = None) -> tuple[Array, Array]:
+    """The order of some doubles, by segment and then by value with NaN last; and the doubles so.
+
+    It is several times as fast as argsort to sort whole numbers that hold the segment, the value's
+    leading bits and its place, and then to mend the few values that those bits do not tell apart.
+    """
+    bits, gaps = values.view(np.int64), np.isnan(values)
+    # Flipped so, a double's bits rise with it.
+    packed = bits >> 63
+    packed |= np.iinfo(np.int64).min
+    packed ^= bits
+    if has_gaps := gaps.any():
+        packed[gaps] = -1
+    packed = packed.view(np.uint64)
+    if segments is not None and (segment_bits := int(segments.max(initial=0)).bit_length()):
+        packed >>= np.uint64(segment_bits)
+        packed |= np.left_shift(segments, 64 - segment_bits, dtype=np.int64).view(np.uint64)
+    place_mask = np.uint64((1 << len(values).bit_length()) - 1)
+    packed &= ~place_mask
+    order = np.arange(len(values), dtype=np.uint64)
+    packed |= order
+    packed.sort()
+    order = np.bitwise_and(packed, place_mask, out=order).view(np.int64)
+    ordered = values.take(order)
+    falls = ordered[1:] < ordered[:-1]
+    if has_gaps:
+        falls |= np.isnan(ordered[:-1]) > np.isnan(ordered[1:])
+    at = np.flatnonzero(falls)
+    alike = packed[at[packed[at] ^ packed[at + 1] <= place_mask]] & ~place_mask
+    if len(alike := alike[run_starts(alike)]):
+        starts, ends = packed.searchsorted(alike), packed.searchsorted(alike | place_mask, "right")
+        rows, runs = joined_ranges(starts, ends), np.arange(len(alike)).repeat(ends - starts)
+        by_value = ordered[rows].argsort()
+        mended = rows[by_value[stable_order(runs[by_value])]]
+        order[rows], ordered[rows] = order[mended], ordered[mended]
+    return order, ordered
+
+
+def sorted_matrix(matrix: Array, groups: Array | None = None) -> tuple[Array, Array]:
+    """As `sorted_order`, for each row of a matrix whose columns are in `groups`."""
+    rows, columns = matrix.shape
+    if rows == 1:
+        order, ordered = sorted_order(matrix[0], groups)
+        return order[None], ordered[None]
+    own = np.zeros(columns, np.int64) if groups is None else groups
+    segments = np.arange(rows)[:, None] * (own.max(initial=0) + 1) + own
+    order, ordered = (
+        found.reshape(rows, columns) for found in sorted_order(matrix.ravel(), segments.ravel())
+    )
+    order -= np.arange(rows)[:, None] * columns
+    return order, ordered
+
+
 def scrambled(numbers: Array) -> Array:
     """Whole numbers as 64 bits that look random."""
     words = numbers.astype(np.uint64)

@@ -1,5 +1,6 @@
 """Building a tally from batches of rows, within a memory budget."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -7,7 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minimaxroc.engine.arrays import range_sums, sort_in_place, stable_order, starts_of
+from minimaxroc.engine.arrays import (
+    blocks_of,
+    range_sums,
+    sort_in_place,
+    sorted_matrix,
+    stable_order,
+    starts_of,
+)
 from minimaxroc.engine.merging import MemoryStore, Store, collapse, merge
 from minimaxroc.engine.tally import ClassTally, Tally
 from minimaxroc.errors import DataError
@@ -22,6 +30,7 @@ GROWTH = 16
 # A batch this large was in memory already, so no reading keeps the other threads busy.
 SHARED_CELLS = 1 << 20
 LARGE_MATRIX_CELLS = 1 << 24
+SORTED_CELLS = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -67,15 +76,24 @@ class _GrowableArray:
 class _ClassRows:
     def __init__(self) -> None:
         self.scores, self.groups, self.counts = _GrowableArray(), _GrowableArray(), _GrowableArray()
+        # For rows that come a group at a time, and so need no `groups`: how many each one has.
+        self.whole_groups: Counter[int] = Counter()
         self.held: list[_Run] = []
         self.spilled: list[_Run] = []
 
-    def lone_column(self) -> Array | None:
-        """The scores, if there is one to a row and no groups or counts to carry along."""
+    @property
+    def is_lone(self) -> bool:
+        """Whether there is one score to a row, and no groups or counts to carry along."""
         buffer = self.scores.buffer
-        if buffer is None or buffer.shape[1] > 1 or self.groups.length or self.counts.length:
-            return None
-        return buffer[: self.scores.length, 0]
+        return not (
+            buffer is None or buffer.shape[1] > 1 or self.groups.length or self.counts.length
+        )
+
+    def lone_columns(self) -> list[Array]:
+        if self.scores.buffer is None or not self.is_lone:
+            return []
+        column = self.scores.buffer[: self.scores.length, 0]
+        return np.split(column, np.cumsum(list(self.whole_groups.values()), dtype=np.int64)[:-1])
 
 
 class TallyBuilder:
@@ -100,15 +118,21 @@ class TallyBuilder:
         self._store: Store | None = None
 
     def add(
-        self, scores: Array, positive: Array, groups: Array | None, counts: Array | None
+        self, scores: Array, positive: Array, groups: Array | int | None, counts: Array | None
     ) -> None:
-        """`scores` is rows by scores, NaN where missing. Counts and weights must be above zero."""
+        """`scores` is rows by scores, NaN where missing. Counts and weights must be above zero.
+
+        Either every batch has a group for each row, or each is of one group, in the groups' order.
+        """
+        group, groups = (0, groups) if isinstance(groups, np.ndarray) else (groups or 0, None)
         row_bytes = 8 * (self._width + (groups is not None) + (counts is not None))
         # A lone column is sorted in place; anything else needs room for copies.
         most = max(1, self._budget.memory // (row_bytes * (2 if row_bytes == 8 else 6)))
 
         def add_side(side: int) -> None:
             rows, index = self._classes[side], np.flatnonzero(~positive if side else positive)
+            if groups is None:
+                rows.whole_groups[group] += len(index)
             for array, values in (
                 (rows.scores, scores),
                 (rows.groups, groups),
@@ -145,8 +169,8 @@ class TallyBuilder:
 
     def _sort_lone_columns(self) -> None:
         """Comes before `_sort`, so that every thread can have a part of each class."""
-        columns = (rows.lone_column() for rows in self._classes)
-        sort_in_place([column for column in columns if column is not None], self._budget.workers)
+        columns = [column for rows in self._classes for column in rows.lone_columns()]
+        sort_in_place(columns, self._budget.workers)
 
     def _is_worth_folding(self, pending: int) -> bool:
         if not self._may_repeat or pending * self._width < FOLD_CELLS or pending < PROBE_ROWS:
@@ -179,23 +203,28 @@ class TallyBuilder:
         return replace(run, scores=self._store.put(run.scores[:]), counts=counts)
 
     def _sort(self, rows: _ClassRows, order: Array) -> ClassTally:
-        is_sorted = rows.lone_column() is not None
+        is_sorted, places, ranks = rows.is_lone, np.argsort(order), None
         scores, groups, counts = rows.scores.pop(), rows.groups.pop(), rows.counts.pop()
         if scores is None:
             scores, counts = np.empty((0, self._width)), np.empty(0) if self._weighted else None
-        sizes = np.zeros(len(order), np.int64)
         if groups is None:
-            sizes[:1] = len(scores)
+            sizes = np.zeros(len(order), np.int64)
+            sizes[places[list(rows.whole_groups)]] = list(rows.whole_groups.values())
+            rows.whole_groups.clear()
         else:
-            ranks = np.argsort(order)[groups]
+            ranks = places.take(groups)
             sizes = np.bincount(ranks, minlength=len(order))
-            by_group = stable_order(ranks)
-            scores = scores.take(by_group, axis=0)
-            counts = None if counts is None else counts[by_group]
-        scores = np.ascontiguousarray(scores.T)
+        if counts is not None or (ranks is not None and self._width == 1):
+            if ranks is None and len(order) > 1:
+                ranks = np.arange(len(order)).repeat(sizes)
+            return _tally_of(*_sorted_with_counts(scores, ranks, counts), sizes)
+        matrix = np.ascontiguousarray(
+            (scores if ranks is None else scores.take(stable_order(ranks), axis=0)).T
+        )
         if not is_sorted:
-            counts = _sort_groups(scores, counts, sizes)
-        return _tally_of(scores, counts, sizes)
+            for first, last in pairwise([0, *np.cumsum(sizes[sizes > 0]).tolist()]):
+                matrix[:, first:last].sort()
+        return _tally_of(matrix, None, sizes)
 
     def _merge(self, runs: list[_Run], new_store: Callable[[], Store]) -> _Run:
         if len(runs) == 1:
@@ -232,15 +261,19 @@ def repeats_much(ordered: Array, times: int) -> bool:
     return bool(np.count_nonzero(ordered[1:] > ordered[:-1]) * times < len(ordered))
 
 
-def _sort_groups(matrix: Array, counts: Array | None, sizes: Array) -> Array | None:
-    """Sorts, in place, each group's stretch of each row of the matrix, and gives their counts."""
-    sorted_counts = None if counts is None else np.empty(matrix.shape, counts.dtype)
-    for first, last in pairwise([0, *np.cumsum(sizes[sizes > 0]).tolist()]):
-        stretch = matrix[:, first:last]
-        if counts is not None and sorted_counts is not None:
-            sorted_counts[:, first:last] = counts[first:last][stretch.argsort()]
-        stretch.sort()
-    return sorted_counts
+def _sorted_with_counts(
+    scores: Array, ranks: Array | None, counts: Array | None
+) -> tuple[Array, Array | None]:
+    """A row for each score, sorted within each group; and any counts in the same order."""
+    if scores.shape[1] == 1:
+        order, matrix = sorted_matrix(scores.T, ranks)
+        return matrix, None if counts is None else counts.take(order)
+    assert counts is not None
+    matrix, sorted_counts = np.empty(scores.T.shape), np.empty(scores.T.shape, counts.dtype)
+    for block in blocks_of(len(matrix), max(len(scores), 1), SORTED_CELLS):
+        order, matrix[block] = sorted_matrix(np.ascontiguousarray(scores.T[block]), ranks)
+        sorted_counts[block] = counts.take(order)
+    return matrix, sorted_counts
 
 
 def _tally_of(matrix: Array, sorted_counts: Array | None, sizes: Array) -> ClassTally:

@@ -89,13 +89,15 @@ class Curves:
         last = self.last_positives * ~segments, self.last_negatives * ~segments
         return Curves(tally, self.lower, *last, self.workers)
 
-    def map(self, measure: Callable[[Cuts], Outcome]) -> Iterator[Outcome]:
-        """Measures each block, in order."""
-        return self.workers.map(lambda plan: measure(self.block(plan)), self.plans)
+    def map(
+        self, measure: Callable[[Cuts], Outcome], *, for_areas: bool = False
+    ) -> Iterator[Outcome]:
+        """Measures each block, in order. `for_areas`, blocks may lack cuts that no area needs."""
+        return self.workers.map(lambda plan: measure(self.block(plan, for_areas)), self.plans)
 
-    def scan(self, *measures: Callable[[Cuts], Any]) -> list[list[Any]]:
+    def scan(self, *measures: Callable[[Cuts], Any], for_areas: bool = False) -> list[list[Any]]:
         """Each measure's outcomes, from one pass over the blocks."""
-        outcomes = self.map(lambda cuts: [measure(cuts) for measure in measures])
+        outcomes = self.map(lambda cuts: [m(cuts) for m in measures], for_areas=for_areas)
         return [list(column) for column in zip(*outcomes)]
 
     def row_counts(self) -> tuple[Array, Array]:
@@ -183,7 +185,7 @@ class Curves:
             passed = reached[-1]
         return np.concatenate(pivots)
 
-    def block(self, plan: BlockPlan) -> Cuts:
+    def block(self, plan: BlockPlan, for_areas: bool = False) -> Cuts:
         lower = self.lower[plan.segments]
         # A long piece in order is quicker to merge, and weights must be added in order.
         backwards = ~lower & (len(lower) == 1 or self.tally.weighted)
@@ -195,7 +197,10 @@ class Curves:
         if positives.counts is not None or negatives.counts is not None:
             counts = [part.filled_counts() for part in parts]
         sizes = positives.sizes + negatives.sizes
-        cuts = accumulate(*_merged(positives, negatives, counts, lower), sizes)
+        # The cut that closes a curve is a tie that the block's own count of ties would lack.
+        last = self.last_positives[plan.segments] + self.last_negatives[plan.segments]
+        for_areas = for_areas and not (plan.closes and last.any())
+        cuts = accumulate(*_merged(positives, negatives, counts, lower), sizes, for_areas=for_areas)
         return self._placed(cuts, plan)
 
     def _placed(self, cuts: Cuts, plan: BlockPlan) -> Cuts:

@@ -45,14 +45,16 @@ def row_deviations(
 
     The rows are sorted by key within each curve, NaN last.
     """
-    cuts, curve = accumulate(ordered, positive, counts, sizes), np.arange(len(sizes)).repeat(sizes)
-    advances = np.ones(len(ordered), bool)
+    cuts = accumulate(ordered, positive, counts, sizes)
+    auc = AUC.of(cuts)
+    advances = np.ones(len(ordered), np.int64)
     advances[1:] = (ordered[1:] != ordered[:-1]) & ~np.isnan(ordered[:-1])
-    advances[starts_of(sizes)[sizes > 0]] = True
     # Each curve also has an opening cut, which no row reaches.
-    cut, auc = np.cumsum(advances) + curve, AUC.of(cuts)
-    of_positive, of_negative = placements(cuts)
-    return auc, np.where(positive, of_positive[cut], of_negative[cut]) - auc[curve]
+    filled = np.flatnonzero(sizes)
+    advances[starts_of(sizes)[filled]] = 1 + np.diff(filled, prepend=0)
+    cut = np.cumsum(advances, out=advances)
+    of_positive, of_negative = (own - cuts.spread(auc) for own in placements(cuts))
+    return auc, np.where(positive, of_positive.take(cut), of_negative.take(cut))
 
 
 def measure_spread(cuts: Cuts) -> Array:
@@ -86,10 +88,15 @@ def _moments(
 def _rank_scatter(cuts: Cuts) -> Array:
     # Summed, tied x before x after is (N^3 - the sum of tied^3) / 3, with nothing to cancel.
     tp, fp = cuts.tp_steps, cuts.fp_steps
-    called, terms = tp.reached + fp.reached, tp.gain + fp.gain
-    terms *= called
-    terms[1:] *= called[:-1]
-    return ratio(cuts.sums(terms), (2.0 * (cuts.positives + cuts.negatives)) ** 2)
+    if cuts.tie_cubes is None:
+        called, terms = tp.reached + fp.reached, tp.gain + fp.gain
+        terms *= called
+        terms[1:] *= called[:-1]
+        total = cuts.sums(terms)
+    else:
+        before, after = (tp.reached[at] + fp.reached[at] for at in (cuts.starts, cuts.lasts))
+        total = (after - before) * before * after + ((after - before) ** 3 - cuts.tie_cubes) / 3
+    return ratio(total, (2.0 * (cuts.positives + cuts.negatives)) ** 2)
 
 
 def total_spread(measured: Sequence[Array], auc: Array) -> Spread:
@@ -108,7 +115,7 @@ def total_spread(measured: Sequence[Array], auc: Array) -> Spread:
 
 
 def auc_with_spread(curves: Curves) -> tuple[Array, Spread]:
-    areas, spreads = curves.scan(AUC.measure, measure_spread)
+    areas, spreads = curves.scan(AUC.measure, measure_spread, for_areas=True)
     auc = AUC.total(areas)
     return auc, total_spread(spreads, auc)
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from minimaxroc.engine.arrays import blocks_of
+from minimaxroc.engine.arrays import blocks_of, sorted_matrix
 from minimaxroc.engine.cuts import accumulate
 from minimaxroc.engine.delong import class_variance, row_deviations
 from minimaxroc.engine.resampling import Sample, Units, ranking_of, subject_sample
@@ -43,14 +43,14 @@ class PairedRows:
         return positives, negatives
 
     @cached_property
-    def _by_subject(self) -> tuple[Array, SubjectClasses] | None:
-        """The rows' order and their classes, if any subject has several rows."""
+    def _by_subject(self) -> SubjectClasses | None:
+        """None unless a subject has several rows."""
         if self.subjects is None:
             return None
-        order, subjects = Subjects.sorting(self.subjects, np.zeros_like(self.subjects), 1)
-        if len(subjects.starts) == len(order):
+        subjects = Subjects.of(self.subjects, np.zeros_like(self.subjects), 1)
+        if len(subjects) == (rows := len(self.subjects)):
             return None
-        return order, SubjectClasses(subjects, order < self.positives, self.amounts[order])
+        return SubjectClasses(subjects, np.arange(rows) < self.positives, self.amounts)
 
     @property
     def has_subjects(self) -> bool:
@@ -61,13 +61,12 @@ class PairedRows:
         """Its effective size, in rows or in subjects."""
         if self._by_subject is None:
             return min(units.effective_rows for units in self.units)
-        classes = self._by_subject[1]
+        classes = self._by_subject
         return float(max(classes.sizes.min(), min(classes.counts.min(), 2)))
 
     def _sorted(self, scores: slice) -> tuple[Array, tuple[Array, Array, Array | None, Array]]:
-        keys = self.keys[scores]
-        order = keys.argsort(axis=1)
-        ordered, rows = np.take_along_axis(keys, order, axis=1).ravel(), order.ravel()
+        order, keys = sorted_matrix(self.keys[scores])
+        ordered, rows = keys.ravel(), order.ravel()
         counts = None if self.counts is None else self.counts[rows]
         return order, (ordered, rows < self.positives, counts, np.full(len(keys), keys.shape[1]))
 
@@ -96,9 +95,8 @@ class PairedRows:
             gaps = deviations[first[pairs]]
             # A lone row is read in place, as it may be very long.
             gaps -= deviations[second[pairs] if len(gaps) > 1 else second[pairs.start]]
-            if self._by_subject:
-                order, classes = self._by_subject
-                return np.asarray(classes.variance(gaps[:, order])[:, 0])
+            if classes := self._by_subject:
+                return np.asarray(classes.variance(classes.by_class(gaps * amounts))[:, 0])
             variance = np.zeros(len(gaps))
             for side, (total, total_squares) in zip(self.sides, totals):
                 scatter = np.einsum("ij,ij->i", gaps[:, side], gaps[:, side])
@@ -114,8 +112,7 @@ class PairedRows:
         for score, keys in enumerate(self.keys):
             curve = accumulate(*self._sorted(slice(score, score + 1))[1])
             if self._by_subject:
-                order, classes = self._by_subject
-                samples.append(subject_sample(curve, keys[order], classes))
+                samples.append(subject_sample(curve, keys, self._by_subject))
                 continue
             above, below = (ranking_of(keys[side], curve) for side in self.sides)
             samples.append(Sample(curve, self.units, (above, below)))

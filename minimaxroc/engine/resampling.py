@@ -253,7 +253,7 @@ def subject_sample(curve: Cuts, keys: Array, classes: SubjectClasses) -> Sample:
     places = np.argsort(np.argsort(kinds, kind="stable"))
     copies = classes.copies.astype(np.int64)
     strata = tuple(Units(copies[kinds == kind]) for kind in range(3) if (kinds == kind).any())
-    owners = np.arange(len(kinds)).repeat(np.diff(subjects.starts, append=len(keys)))
+    owners = subjects.owners
     amounts = np.where(subjects.unlisted[owners], 1, classes.amounts)
 
     def ranking(members: Array) -> Ranking:

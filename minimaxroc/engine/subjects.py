@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minimaxroc.engine.arrays import ratio, run_starts, stable_order
+from minimaxroc.engine.arrays import ratio, run_starts, sorted_matrix
 from minimaxroc.engine.delong import row_deviations
 from minimaxroc.engine.inference import FEW_ERRORS, normal_quantile, quantile
 from minimaxroc.results import Array
@@ -17,29 +17,31 @@ UNLISTED = -1
 
 @dataclass(frozen=True)
 class Subjects:
-    """Rows in order of group and subject. A subject of two groups is one in each.
+    """Subjects in order of group. A subject of two groups is one in each.
 
-    `starts` has each subject's first row, and `groups` and `unlisted` an entry for each subject.
+    `owners` has each row's subject, and `groups` and `unlisted` an entry for each subject.
     """
 
-    starts: Array
+    owners: Array
     groups: Array
     unlisted: Array
     group_count: int
 
     @classmethod
-    def sorting(cls, codes: Array, groups: Array, group_count: int) -> tuple[Array, "Subjects"]:
-        """Also gives the order that the rows must be put in."""
-        order = stable_order(codes + 1)
-        order = order[stable_order(groups[order])] if group_count > 1 else order
-        codes, groups = codes[order], groups[order]
-        begins = codes == UNLISTED
-        begins[run_starts(codes)] = begins[run_starts(groups)] = True
-        starts = np.flatnonzero(begins)
-        return order, cls(starts, groups[starts], codes[starts] == UNLISTED, group_count)
+    def of(cls, codes: Array, groups: Array, group_count: int) -> "Subjects":
+        unlisted, width = np.flatnonzero(codes == UNLISTED), int(codes.max(initial=0)) + 1
+        keys = codes + len(unlisted)
+        keys[unlisted], width = np.arange(len(unlisted)), width + len(unlisted)
+        if group_count > 1:
+            distinct, owners = np.unique(groups * width + keys, return_inverse=True)
+        else:
+            is_met = np.bincount(keys) > 0
+            distinct = np.flatnonzero(is_met)
+            owners = keys if is_met.all() else (np.cumsum(is_met) - 1).take(keys)
+        return cls(owners, distinct // width, distinct % width < len(unlisted), group_count)
 
-    def sums(self, per_row: Array) -> Array:
-        return np.asarray(np.add.reduceat(per_row, self.starts, axis=-1))
+    def __len__(self) -> int:
+        return len(self.groups)
 
     def totals(self, per_subject: Array) -> Array:
         """For each group."""
@@ -58,18 +60,30 @@ class SubjectClasses:
     amounts: Array
 
     @cached_property
-    def held(self) -> tuple[Array, Array]:
-        return self._by_class(self.amounts)
+    def held(self) -> Array:
+        return np.asarray(self.by_class(self.amounts), self.amounts.dtype)
 
-    def _by_class(self, per_row: Array) -> tuple[Array, Array]:
-        sums = self.subjects.sums
-        return sums(per_row * self.positive), sums(per_row * ~self.positive)
+    @cached_property
+    def bins(self) -> Array:
+        """A number for each row's class and subject."""
+        bins: Array = ~self.positive * len(self.subjects)
+        bins += self.subjects.owners
+        return bins
+
+    def by_class(self, per_row: Array, bins: Array | None = None) -> Array:
+        """Each subject's sum over its positives, and over its negatives. `bins` are for rows that
+        are in another order."""
+        bins, size = self.bins if bins is None else bins, 2 * len(self.subjects)
+        if (scores := per_row.size // per_row.shape[-1]) > 1:
+            bins = bins + size * np.arange(scores)[:, None]
+        sums = np.bincount(bins.ravel(), per_row.ravel(), scores * size)
+        return np.asarray(np.moveaxis(sums.reshape(*per_row.shape[:-1], 2, -1), -2, 0))
 
     @cached_property
     def copies(self) -> Array:
         """How many subjects each one stands for."""
         amounts = self.held[0] + self.held[1]
-        return np.where(self.subjects.unlisted, amounts, amounts > 0)
+        return np.asarray(np.where(self.subjects.unlisted, amounts, amounts > 0))
 
     def squares(self, a: Array, b: Array) -> Array:
         return self.subjects.totals(a * b / np.maximum(self.copies, 1))
@@ -98,25 +112,29 @@ class SubjectClasses:
         return self.counts / np.where(self.counts > 1, self.counts - 1, np.nan)
 
     def variance(self, deviations: Array) -> Array:
-        """Obuchowski's, of an AUC or a difference, from each row's placement less their mean."""
-        a, b = self._by_class(deviations * self.amounts)
+        """Obuchowski's, of an AUC or a difference, from the rows' placements less their mean, as
+        summed `by_class`."""
+        a, b = deviations
         (positives, negatives), factors = self.totals, self._unbiasing
         variance = factors[0] * ratio(self.squares(a, a), positives**2)
         variance += factors[1] * ratio(self.squares(b, b), negatives**2)
         variance += 2 * factors[2] * ratio(self.squares(a, b), positives * negatives)
         return np.asarray(np.maximum(variance, 0))
 
-    def null_variance(self, leads: Array) -> Array:
-        """Of the AUC if the score is useless, from how far each row's placement is from a half."""
-        a, b = self._by_class(leads * self.amounts)
+    def null_variance(self, deviations: Array, auc: Array) -> Array:
+        """Of the AUC if the score is useless."""
         positives, negatives = self.totals[..., self.subjects.groups]
+        # Its lead over a half is then noise too, and each class has a part in it.
+        lead = np.nan_to_num(auc - 0.5)[..., self.subjects.groups]
+        share = np.nan_to_num(ratio(negatives, positives + negatives))
+        a, b = deviations + lead * np.array([share, 1 - share]) * self.held
         own = np.nan_to_num(ratio(a, positives) + ratio(b, negatives))
         return self.squares(own, own)
 
     def rate_sizes(self, called: Array, rows: Array, confidence: float) -> Array:
         """Each class's effective size for the share that is called (Korn and Graubard's)."""
         sizes = []
-        for side, own in enumerate(self._by_class(called * self.amounts)):
+        for side, own in enumerate(self.by_class(called * self.amounts)):
             rate = ratio(self.subjects.totals(own), self.totals[side])
             excess = np.nan_to_num(own - rate[..., self.subjects.groups] * self.held[side])
             variance = ratio(self.squares(excess, excess), self.totals[side] ** 2)
@@ -140,17 +158,18 @@ class SubjectAreas(NamedTuple):
 
 def subject_areas(keys: Array, classes: SubjectClasses, groups: Array) -> SubjectAreas:
     """`keys` is scores by rows, and `groups` has each row's."""
-    scores, rows = keys.shape
-    order = keys.argsort(axis=1) + rows * np.arange(scores)[:, None]
-    order, sizes = order.ravel(), np.bincount(groups, minlength=classes.subjects.group_count)
-    if len(sizes) > 1:
-        order = order[stable_order(order // rows * len(sizes) + groups[order % rows])]
-    positive, amounts = classes.positive[order % rows], classes.amounts.ravel()[order]
-    auc, ordered = row_deviations(keys.ravel()[order], positive, amounts, np.tile(sizes, scores))
-    deviations = np.empty(keys.shape)
-    deviations.ravel()[order] = np.nan_to_num(ordered)
-    # If the score is useless, the AUC's lead over a half is noise too, and each class has a part.
-    lead = np.nan_to_num(auc - 0.5).reshape(scores, -1)[:, groups]
-    share = np.nan_to_num(ratio(classes.totals[1], classes.totals.sum(axis=0)))[:, groups]
-    leads = deviations + lead * np.where(classes.positive, share, 1 - share)
-    return SubjectAreas(classes.variance(deviations), classes.null_variance(leads))
+    count = classes.subjects.group_count
+    order, ordered = sorted_matrix(keys, groups if count > 1 else None)
+    bins = classes.bins.take(order)
+    amounts = (
+        None
+        if (classes.amounts == 1).all()
+        else np.take_along_axis(classes.amounts, order, 1).ravel()
+    )
+    sizes = np.tile(np.bincount(groups, minlength=count) if count > 1 else len(groups), len(keys))
+    positive = bins.ravel() < len(classes.subjects)
+    auc, deviations = row_deviations(ordered.ravel(), positive, amounts, sizes)
+    if amounts is not None:
+        deviations *= amounts
+    sums = np.nan_to_num(classes.by_class(deviations.reshape(keys.shape), bins))
+    return SubjectAreas(classes.variance(sums), classes.null_variance(sums, auc.reshape(-1, count)))

@@ -11,6 +11,7 @@ from minimaxroc.engine.resampling import RandomKey
 from minimaxroc.errors import DataError
 from minimaxroc.gas.design import Design, Features
 from minimaxroc.gas.folds import Samples
+from minimaxroc.gas.logistic import Logistic
 from minimaxroc.gas.model import LinearPredictor, Model, Predictor, Trials, null_predictor
 from minimaxroc.gas.objectives import Objective, auc_of
 from minimaxroc.parallel import Workers
@@ -25,14 +26,22 @@ LEAST_SCREENED_CELLS = 1 << 15
 
 @dataclass(frozen=True)
 class Node:
-    """A fitted set of features, in the order added. It has a predictor for each design."""
+    """A fitted set of features, in the order added. It has a predictor for each design.
+
+    Its merit is found by `judge`, only if it is asked for.
+    """
 
     features: tuple[int, ...]
     columns: list[int]
     predictors: list[Predictor]
     scores: Array
     positive: Array
-    merit: float
+    judge: Callable[[], Array]
+    loss: float = np.inf
+
+    @cached_property
+    def merit(self) -> float:
+        return float(self.judge()[0])
 
     @cached_property
     def auc(self) -> float:
@@ -74,8 +83,8 @@ class CandidateRanker:
         scores = [
             p.scores(np.empty((0, len(d.rows))))[None] for p, d in zip(predictors, self._designs)
         ]
-        merit = float(self._merit([scores[index] for index in self._judged], 0)[0])
-        node = Node((), [], predictors, scores[0][0], self.design.positive, merit)
+        judge = partial(self._merit, [scores[index] for index in self._judged], 0)
+        node = Node((), [], predictors, scores[0][0], self.design.positive, judge)
         for feature in np.flatnonzero(self.usable[: self.features.kept]).tolist():
             node = self.extended(node, feature)
         return node
@@ -86,10 +95,45 @@ class CandidateRanker:
             self._fitter(node, index, columns[:-1])(np.array(columns[-1:]))
             for index in range(len(self._designs))
         ]
-        merit = self._merit([trials[index].scores for index in self._judged], len(columns))
+        judge = partial(self._merit, [trials[index].scores for index in self._judged], len(columns))
         predictors = [trial.predictor(0) for trial in trials]
         features, scores = (*node.features, feature), trials[0].scores[0]
-        return Node(features, columns, predictors, scores, node.positive, float(merit[0]))
+        return Node(
+            features,
+            columns,
+            predictors,
+            scores,
+            node.positive,
+            judge,
+            float(trials[0].loss[0]),
+        )
+
+    def closest_fit(self, node: Node) -> Node:
+        """The node with the unused feature that gives the least loss."""
+        candidates = self.unused(node)
+        floors = self._loss_floors(node, candidates)
+        if np.isfinite(floors).any():
+            first = int(candidates[np.where(np.isfinite(floors), floors, np.inf).argmin()])
+            likely = self.extended(node, first)
+            candidates = candidates[floors <= likely.loss + NEAR_LOSS]
+            if candidates.tolist() == [first]:
+                return likely
+        losses = self.exact(node, candidates, merits=False)[1]
+        return self.extended(node, int(candidates[least_loss(candidates, losses)]))
+
+    def _loss_floors(self, node: Node, candidates: Array) -> Array:
+        floors, is_single = np.full(len(candidates), -np.inf), self._is_one_column(candidates)
+        model, design = self.model, self.design
+        if isinstance(model, Logistic) and not self.objective.held_out and is_single.any():
+            columns, base = self.features.starts[candidates[is_single]], design.scaled(node.columns)
+
+            def of_block(part: slice) -> Array:
+                own = design.scaled(columns[part])
+                return model.loss_floors(base, own, design.positive, node.predictors[0])
+
+            parts = blocks_of(len(columns), len(design.rows), model.block_cells)
+            floors[is_single] = np.concatenate(list(self._workers.map(of_block, parts)))
+        return floors
 
     def discount(self, feature: int, share: float) -> None:
         """From now on, the feature's coefficients are penalised 1 / share times as much."""

@@ -4,16 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from minimaxroc.gas.ranker import CandidateRanker, Node, least_loss
+from minimaxroc.gas.ranker import CandidateRanker, Node
 
 
 class Move(NamedTuple):
-    """After an `undo`, the merit is that of the model gone back to."""
+    """After an `undo`, the node is the model gone back to."""
 
     action: str
     feature: int
-    size: int
-    merit: float
+    node: Node
 
 
 @dataclass
@@ -48,7 +47,7 @@ def search(
             entered.add(frozenset(node.features))
             path.append(node)
             rankings.append(ranker.improvements(node))
-            outcome.moves.append(Move("add", feature, size, node.merit))
+            outcome.moves.append(Move("add", feature, node))
             for limit in range(size, most + 1):
                 held = outcome.best[limit]
                 is_smaller = len(node.features) < len(held.features)
@@ -66,20 +65,19 @@ def search(
         else:
             backtracks -= 1
             del path[-1], rankings[-1]
-            outcome.moves.append(Move("undo", node.features[-1], len(path) - 1, path[-1].merit))
+            outcome.moves.append(Move("undo", node.features[-1], path[-1]))
     return outcome
 
 
 def fill(ranker: CandidateRanker, outcome: Outcome, most: int) -> None:
     """Goes on to `most` features by the model's own loss."""
-    while len(outcome.path) <= most and len(candidates := ranker.unused(outcome.path[-1])):
-        losses = ranker.exact(outcome.path[-1], candidates, merits=False)[1]
-        append(ranker, outcome, int(candidates[least_loss(candidates, losses)]), "fill")
+    while len(outcome.path) <= most and len(ranker.unused(outcome.path[-1])):
+        append(outcome, ranker.closest_fit(outcome.path[-1]), "fill")
 
 
-def append(ranker: CandidateRanker, outcome: Outcome, feature: int, action: str) -> None:
+def append(outcome: Outcome, node: Node, action: str) -> None:
     """Adds a feature to the result, whether or not it improves the objective."""
-    node, size = ranker.extended(outcome.path[-1], feature), len(outcome.path)
+    size = len(outcome.path)
     outcome.path.append(node)
     outcome.best[size:] = [node] * len(outcome.best[size:])
-    outcome.moves.append(Move(action, feature, size, node.merit))
+    outcome.moves.append(Move(action, node.features[-1], node))

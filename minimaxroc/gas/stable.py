@@ -47,7 +47,7 @@ def voted(
     # Of equal votes, the feature that was chosen sooner, and then the better one alone.
     for feature in ranked[np.lexsort((delays[ranked], -votes[ranked]))][:size].tolist():
         ranker.discount(feature, max(votes[feature] / problem.options.stable, LEAST_SHARE))
-        append(ranker, outcome, feature, "vote")
+        append(outcome, ranker.extended(outcome.path[-1], feature), "vote")
     return ranker, outcome
 
 

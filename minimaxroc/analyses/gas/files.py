@@ -96,7 +96,7 @@ def _trace(cohort: Cohort, selection: Selection) -> pa.Table:
             "move": np.arange(1, len(moves) + 1),
             "action": np.array([move.action for move in moves], object),
             "feature": np.array([cohort.names[move.feature] for move in moves], object),
-            "features": np.array([move.size for move in moves], np.int64),
-            "objective": np.array([shown(move.merit) for move in moves], np.float64),
+            "features": np.array([len(move.node.features) for move in moves], np.int64),
+            "objective": np.array([shown(move.node.merit) for move in moves], np.float64),
         }
     )

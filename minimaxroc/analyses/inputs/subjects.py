@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from minimaxroc.engine.arrays import blocks_of, ratio
+from minimaxroc.engine.arrays import blocks_of, ratio, stable_order
 from minimaxroc.engine.curves import Curves
 from minimaxroc.engine.delong import Spread
 from minimaxroc.engine.inference import two_sided_p
@@ -27,7 +27,7 @@ BLOCK_CELLS = 1 << 17
 
 @dataclass(frozen=True)
 class SubjectRows:
-    """Rows in the order of `subjects`, with a row for each class's members that the table lacks.
+    """A study's rows, with a row for each class's members that the table lacks.
 
     `extra` has those rows' places and, for each score, their counts. With --best-per, `chosen` has
     the places of each score's rows.
@@ -35,7 +35,7 @@ class SubjectRows:
 
     scores: Array
     positive: Array
-    amounts: Array
+    amounts: Array | None
     groups: Array
     subjects: Subjects
     extra: tuple[Array, Array]
@@ -52,20 +52,18 @@ class SubjectRows:
         sides, lacking = np.nonzero(unlisted.any(axis=1))
         codes = np.append(rows.keys[SUBJECT], np.full(len(sides), UNLISTED))
         groups = np.append(groups, lacking)
-        order, subjects = Subjects.sorting(codes, groups, len(ranks))
-        places = np.empty_like(order)
-        places[order] = np.arange(len(order))
-        scores = rows.scores.T.take(order, axis=1, mode="clip")
-        scores[:, places[len(rows) :]] = np.nan
-        amounts = np.ones(len(rows), np.int64) if rows.counts is None else rows.counts
+        extra = len(rows) + np.arange(len(sides))
+        scores = np.full((rows.scores.shape[1], len(groups)), np.nan)
+        scores[:, : len(rows)] = rows.scores.T
+        ones = np.ones(len(sides), np.int64)
         return cls(
             scores=scores,
-            positive=np.append(rows.positive, sides == 0)[order],
-            amounts=amounts.take(order, mode="clip"),
-            groups=groups[order],
-            subjects=subjects,
-            extra=(places[len(rows) :], unlisted[sides, :, lacking].T),
-            chosen=None if bests is None else [places[best] for best in bests],
+            positive=np.append(rows.positive, sides == 0),
+            amounts=None if rows.counts is None else np.append(rows.counts, ones),
+            groups=groups,
+            subjects=Subjects.of(codes, groups, len(ranks)),
+            extra=(extra, unlisted[sides, :, lacking].T),
+            chosen=bests,
             ranks_last=summary.ranks_last,
         )
 
@@ -76,13 +74,15 @@ class SubjectRows:
     def _amounts(self, scores: slice) -> Array:
         """Zero for the rows that a score's curves leave out."""
         values = self.scores[scores]
-        amounts = np.tile(self.amounts, (len(values), 1))
-        if self.chosen is not None:
-            amounts[:] = 0
-            for own, best in zip(amounts, self.chosen[scores]):
-                own[best] = self.amounts[best]
-        amounts[:, self.extra[0]] = self.extra[1][scores]
-        return np.asarray(amounts * (~np.isnan(values) | np.where(self.positive, *self.ranks_last)))
+        is_used = ~np.isnan(values)
+        for side, ranks_last in zip([self.positive, ~self.positive], self.ranks_last):
+            if ranks_last:
+                is_used |= side
+        for own, best in zip(is_used, self.chosen[scores] if self.chosen else []):
+            own &= np.isin(np.arange(len(own)), np.append(best, self.extra[0]), kind="table")
+        amounts = is_used * (1 if self.amounts is None else self.amounts)
+        amounts[:, self.extra[0]] *= self.extra[1][scores]
+        return np.asarray(amounts)
 
     def _each(
         self, curves: Curves, measure: Callable[[slice, SubjectClasses], list[Array]]
@@ -104,8 +104,8 @@ class SubjectRows:
         """For each segment: whether a subject repeats, and how many its smaller class has."""
 
         def measure(scores: slice, classes: SubjectClasses) -> list[Array]:
-            rows = classes.amounts > 0 if curves.tally.weighted else classes.amounts
-            total = self.subjects.totals(self.subjects.sums(rows.astype(np.int64)))
+            rows = classes.by_class(classes.amounts > 0) if curves.tally.weighted else classes.held
+            total = self.subjects.totals(rows.sum(axis=0))
             return [total > classes.counts[2], classes.counts.min(axis=0)]
 
         repeated, fewest = self._each(curves, measure)
@@ -139,13 +139,20 @@ class SubjectRows:
 
     def sample(self, curves: Curves, segment: int) -> Sample:
         score, group = self.segments.split(segment)
-        rows = slice(*self.groups.searchsorted([group, group + 1]))
+        order, groups = self._by_group
+        rows = order[slice(*groups.searchsorted([group, group + 1]))]
         own = slice(*self.subjects.groups.searchsorted([group, group + 1]))
-        starts, unlisted = self.subjects.starts[own] - rows.start, self.subjects.unlisted[own]
-        subjects = Subjects(starts, np.zeros_like(starts), unlisted, 1)
+        owners, unlisted = self.subjects.owners[rows] - own.start, self.subjects.unlisted[own]
+        subjects = Subjects(owners, np.zeros(len(unlisted), np.int64), unlisted, 1)
         classes = SubjectClasses(subjects, self.positive[rows], self._amounts_of(score)[rows])
         keys = self.scores[score, rows] * curves.signs[segment]
         return subject_sample(curves.whole(segment), keys, classes)
+
+    @cached_property
+    def _by_group(self) -> tuple[Array, Array]:
+        """The rows' order by group, and their groups in it."""
+        order = stable_order(self.groups)
+        return order, self.groups[order]
 
     @cached_property
     def _amounts_of(self) -> Callable[[int], Array]:

@@ -81,7 +81,7 @@ class Groups(KeyIndex):
 
     def _parts(self) -> list[list[str]]:
         keys = decoded(self.keys)
-        if any("\N{REPLACEMENT CHARACTER}" in key for key in keys):
+        if "\N{REPLACEMENT CHARACTER}" in "".join(keys):
             raise DataError(f"{', '.join(self.columns)} is not UTF-8. Name the file's --encoding.")
         if len(self.columns) == 1 or not keys:
             return [keys] * len(self.columns)

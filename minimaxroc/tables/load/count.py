@@ -26,8 +26,10 @@ def _filled(stream: RowStream, budget: Budget) -> TallyBuilder:
     """On return the last batch is let go, and with --transpose that is the whole matrix."""
     weighted, order = bool(stream.spec.rows.weight), stream.groups.segment_order
     builder = TallyBuilder(stream.width, order, weighted=weighted, budget=budget)
+    comes_by_group = stream.spec.truth.each_class and not stream.spec.rows.by
     for rows in stream.batches:
-        builder.add(rows.scores, rows.positive, rows.keys.get(GROUP), rows.counts)
+        groups = int(rows.keys[GROUP][0]) if comes_by_group else rows.keys.get(GROUP)
+        builder.add(rows.scores, rows.positive, groups, rows.counts)
     return builder
 
 

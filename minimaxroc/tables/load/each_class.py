@@ -22,7 +22,7 @@ from minimaxroc.tables.load.summary import ReadSummary
 def against_the_rest(stream: RowStream, budget: Budget) -> RowStream:
     """Only the last row shows which classes there are, so the others wait for it."""
     held, size = [], 0
-    for rows in stream.batches:
+    for rows in filter(len, stream.batches):
         held.append(rows)
         size += rows.scores.nbytes + 8 * len(rows) * (len(rows.keys) + 1)
         if size > budget.memory:
@@ -37,19 +37,21 @@ def against_the_rest(stream: RowStream, budget: Budget) -> RowStream:
     groups, group_codes = _class_groups(summary.groups, classes)
     summary, chosen = _class_scores(summary, classes)
 
+    own_classes = [class_of.astype(np.int16).take(rows.keys[CLASS]) for rows in held]
+    if summary.common_rows:
+        held = [_without_partial_rows(rows, np.unique(chosen)) for rows in held]
+
     def batches() -> Iterator[Rows]:
-        while held:
-            rows = held.pop(0)
-            keys, own_class = dict(rows.keys), class_of[rows.keys[CLASS]]
-            group = keys.get(GROUP, np.zeros(len(rows), np.int64))
-            lacking: Array = np.zeros(len(rows), bool)
-            if summary.common_rows:
-                lacking |= np.isnan(rows.scores[:, np.unique(chosen)]).any(axis=1)
-            for place, columns in enumerate(chosen):
-                scores = rows.scores.take(columns, axis=1)
-                scores[lacking] = np.nan
-                own_keys = keys | {GROUP: group_codes[place][group]}
-                yield Rows(scores, own_class == place, rows.counts, own_keys)
+        # In the groups' order, which spares the tally from sorting the rows into them.
+        ranks = np.argsort(groups.order())
+        for place in np.argsort([ranks[codes[0]] for codes in group_codes]).tolist():
+            codes, columns = group_codes[place], chosen[place]
+            for rows, own_class in zip(held, own_classes):
+                is_whole = np.array_equal(columns, np.arange(rows.scores.shape[1]))
+                scores = rows.scores if is_whole else rows.scores.take(columns, axis=1)
+                own = np.broadcast_to(codes[rows.keys.get(GROUP, 0)], len(rows))
+                yield Rows(scores, own_class == place, rows.counts, rows.keys | {GROUP: own})
+        held.clear()
 
     final = replace(summary, groups=groups, absent=np.zeros((2, len(groups)), np.int64))
     return replace(
@@ -60,6 +62,11 @@ def against_the_rest(stream: RowStream, budget: Budget) -> RowStream:
         batches=batches(),
         finish=lambda: final,
     )
+
+
+def _without_partial_rows(rows: Rows, columns: Array) -> Rows:
+    lacking = np.isnan(rows.scores[:, columns]).any(axis=1, keepdims=True)
+    return replace(rows, scores=np.where(lacking, np.nan, rows.scores))
 
 
 def _class_groups(by: Groups, classes: tuple[str, ...]) -> tuple[Groups, list[Array]]:

@@ -192,6 +192,9 @@ class Reader:
         plan, rows, index = self._plan, self._spec.rows, self._keys.get(SUBJECT)
         if index is None or not self._subjects:
             return None
+        is_entry = plan.subject_is_entry and not rows.count
+        if is_entry and not self._matchers[plan.truth_sheet or 0].repeats:
+            return None
         found, self._subjects = Rows.joined(self._subjects, np.empty(0)), []
         # Rows that stand for several may be anything: reads, k-mers, or a line of a summary.
         is_key = any(plan.keys[SUBJECT] == list(ids.columns) for ids in plan.table.ids)

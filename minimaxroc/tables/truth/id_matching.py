@@ -45,7 +45,8 @@ _USUAL_PATTERNS = (
 class MatchedIds:
     """Every labelled ID, and which have no row. Groups are None if only a row could tell them.
 
-    A `doubtful` ID is a list's first line: with no row, it was a header.
+    A `doubtful` ID is a list's first line: with no row, it was a header. Only a tally needs the
+    `fingerprint`, which tells whether two shards were joined to the same IDs.
     """
 
     positive: Array
@@ -71,6 +72,11 @@ def joined_classes(chunk: JoinedChunk, index: int, spec: ReadSpec) -> RowClasses
     return classes.unless(is_no_id(chunk.ids[index]), "", UNLABELLED)
 
 
+def _fingerprint(ids: pa.Array) -> int:
+    offsets, data = buffers(ids)
+    return zlib.crc32(offsets.data, zlib.crc32(data[: offsets[-1]].data))
+
+
 class IdMatcher:
     """Notes which of a sheet's IDs the rows have, chunk by chunk."""
 
@@ -90,13 +96,17 @@ class IdMatcher:
         self._matches += len(matched)
         self._example_id = self._example_id or (show_id(ids, 0) if len(ids) else "")
 
+    @property
+    def repeats(self) -> int:
+        """How many rows have an ID that an earlier one had."""
+        return self._matches - int(np.count_nonzero(self._seen))
+
     def check_any_match(self) -> None:
         if not self._matches:
             raise self._no_match()
 
     def finish(self, spec: ReadSpec, groups: Groups) -> MatchedIds:
-        shard = spec.request.shard
-        repeats = self._matches - int(self._seen.sum())
+        shard, repeats = spec.request.shard, self.repeats
         if repeats and not (spec.rows.best_per or spec.rows.by):
             notify(
                 f"counted {counted(repeats, 'row')} with an ID seen before. If they measure "
@@ -109,33 +119,40 @@ class IdMatcher:
                     f'took "{show_id(sheet.ids.keys, first)}" for a header or comment in its list.'
                 )
         classes = sheet.row_classes.classes()
-        members = np.flatnonzero(classes >= 0)
-        codes = self._groups_of(members, spec.rows.by, groups)
+        is_labelled = classes >= 0
+        codes = self._groups_of(is_labelled, spec.rows.by, groups)
         if sheet.key == VARIANT_KEY and not shard:
-            notify_unmatched_indels(sheet.name, sheet.ids.keys.take(members), self._seen[members])
-        offsets, data = buffers(sheet.ids.keys.take(members))
+            notify_unmatched_indels(
+                sheet.name, sheet.ids.keys.filter(is_labelled), self._seen[is_labelled]
+            )
+        doubtful = np.zeros(len(classes), bool)
+        doubtful[list(sheet.maybe_headers)] = True
         return MatchedIds(
-            positive=classes[members] == POSITIVE,
-            absent=~self._seen[members],
-            doubtful=np.isin(members, sheet.maybe_headers),
+            positive=classes[is_labelled] == POSITIVE,
+            absent=~self._seen[is_labelled],
+            doubtful=doubtful[is_labelled],
             groups=codes,
-            fingerprint=zlib.crc32(offsets.data, zlib.crc32(data[: offsets[-1]].data)),
+            fingerprint=_fingerprint(sheet.ids.keys.filter(is_labelled)) if shard else 0,
         )
 
-    def _groups_of(self, members: Array, by: Sequence[str], groups: Groups) -> Array | None:
+    def _groups_of(self, is_labelled: Array, by: Sequence[str], groups: Groups) -> Array | None:
         """None if only a row could tell them."""
         sheet = self._sheet
         known = Columns(sheet.name, list(sheet.details))
         if not all(map(known.every, by)):
             return None
-        parts = [sheet.details[known.names[known.require(name)]].take(members) for name in by]
+        parts = [sheet.details[known.names[known.require(name)]].filter(is_labelled) for name in by]
         for index, (name, met) in enumerate(zip(by, groups.names())):
             if (
                 sheet.key == VARIANT_KEY
                 and self._table.lookup.every(name) == variant_columns(self._table)[:1]
             ):
                 parts[index] = spelled_as(parts[index], met)
-        return groups.add(composite(parts)) if by else np.zeros(len(members), np.int64)
+        return (
+            groups.add(composite(parts))
+            if by
+            else np.zeros(np.count_nonzero(is_labelled), np.int64)
+        )
 
     def _knows_any(self, names: list[str]) -> bool:
         return bool(names and (self._sheet.ids.find(pa.array(names, pa.binary())) >= 0).any())

@@ -37,8 +37,9 @@ class RowClasses:
         known: dict[tuple[str, int], int] = {}
         codes = []
         for part in parts:
-            entries = zip(part.values, part.sides.tolist())
-            codes.append(np.array([known.setdefault(e, len(known)) for e in entries])[part.codes])
+            own = [known.setdefault(e, len(known)) for e in zip(part.values, part.sides.tolist())]
+            # Narrow codes stay in the cache when a join looks them up at random.
+            codes.append(np.array(own, np.min_scalar_type(len(known))).take(part.codes))
         sides = np.array([side for _, side in known], np.int8)
         return cls(np.concatenate(codes), [value for value, _ in known], sides)
 
@@ -53,7 +54,7 @@ class RowClasses:
         return self.classes() >= UNUSED
 
     def take(self, rows: Array) -> "RowClasses":
-        return replace(self, codes=self.codes[rows])
+        return replace(self, codes=self.codes.take(rows))
 
     def unless(self, rows: Array, value: str, side: int = EXCLUDED) -> "RowClasses":
         """These classes, but another one for the marked rows."""

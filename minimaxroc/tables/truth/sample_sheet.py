@@ -257,17 +257,21 @@ def distinct_ids(
     name: str, keys: pa.Array, row_classes: RowClasses, details: dict[str, pa.Array]
 ) -> SampleSheet:
     """One entry for each ID, from a row that is of use if it has one."""
-    rows = np.flatnonzero(~is_no_id(keys))
-    if not len(rows):
+    has_id, is_used = ~is_no_id(keys), row_classes.classes() > UNUSED
+    if not has_id.any():
         raise DataError(f"{name} has no ID in its ID column; name another with --id.")
-    if (is_unused := row_classes.classes()[rows] <= UNUSED).any():
-        rows = np.append(rows[~is_unused], rows[is_unused])
+    if not (has_id & is_used).all():
+        rows = np.append(np.flatnonzero(has_id & is_used), np.flatnonzero(has_id & ~is_used))
+        keys, row_classes = keys.take(rows), row_classes.take(rows)
+        details = {column: cells.take(rows) for column, cells in details.items()}
     index = KeyIndex()
-    codes = index.add(keys if len(rows) == len(keys) and not is_unused.any() else keys.take(rows))
-    first = np.empty(len(index), np.int64)
-    first[codes[::-1]] = rows[::-1]
-    repeats = np.flatnonzero((rows != first[codes]) & row_classes.is_labelled()[rows])
-    again, original = rows[repeats], first[codes[repeats]]
+    codes = index.add(keys)
+    if len(index) == len(keys):
+        return SampleSheet(name, index, row_classes, details=details)
+    # Codes rise by one at each ID's first row.
+    is_first = np.diff(np.maximum.accumulate(codes), prepend=-1) > 0
+    first, again = np.flatnonzero(is_first), np.flatnonzero(~is_first & row_classes.is_labelled())
+    original = first[codes[again]]
     disagreements = {"labels": row_classes.differ(again, original)}
     for column, cells in details.items():
         disagreements[f'values of "{column}"'] = flags(

@@ -15,7 +15,7 @@ def test_codes_are_those_of_a_dict(monkeypatch, seed, colliding):
             key_index, "hashes_of", lambda keys: honest(keys) | np.uint64(2**63 - 1)
         )
     random = np.random.default_rng(seed)
-    lengths = random.choice([0, 1, 2, 7, 8, 9, 16, 17, 2000], 60)
+    lengths = random.choice([0, 1, 2, 7, 8, 9, 14, 15, 16, 17, 2000], 60)
     pool = [random.integers(3, size=length, dtype=np.uint8).tobytes() for length in lengths]
     index, known = key_index.KeyIndex(), {}
     for size in 0, 1, 5, 30, 3, 100:
