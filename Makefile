@@ -28,6 +28,7 @@ bench: $(VENV)/bench.installed
 
 man: $(VENV)/base.installed
 	$(BIN)/python -m minimaxroc.cli.manual
+	$(BIN)/python -m minimaxroc.api
 
 clean:
 	rm -rf $(VENV) .venv-* build dist

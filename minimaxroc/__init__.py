@@ -26,12 +26,17 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
+def _load(name: str) -> Any:
     # Loaded on first use, so that the command line pays only for what it runs.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     module = "gas.estimator" if name == "GasClassifier" else "api"
     return getattr(import_module(f"{__name__}.{module}"), name)
+
+
+if not TYPE_CHECKING:
+    # A type checker that saw this would accept any misspelt name.
+    __getattr__ = _load
 
 
 def __dir__() -> list[str]:

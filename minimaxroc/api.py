@@ -1,15 +1,14 @@
 """The Python functions: the commands' options as keywords, and their tables as DataFrames."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
 from html import escape
-from inspect import Parameter, signature
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 import pyarrow as pa
@@ -19,7 +18,6 @@ from minimaxroc.analyses.job import run
 from minimaxroc.errors import DataError, UsageError
 from minimaxroc.options.apply import ApplyOptions
 from minimaxroc.options.auc import AucOptions, CompareOptions
-from minimaxroc.options.declare import Options, declaration
 from minimaxroc.options.evidence import EvidenceOptions
 from minimaxroc.options.gas import GasOptions
 from minimaxroc.options.inputs import TableOptions
@@ -28,95 +26,57 @@ from minimaxroc.options.report import ReportOptions
 from minimaxroc.options.roc import RocOptions
 from minimaxroc.options.threshold import ThresholdOptions
 from minimaxroc.results import unused_name
+from minimaxroc.signatures import COLUMN_KEYWORDS, SYNONYMS, keywords_of, keywords_source
 from minimaxroc.tables import SparseScores, with_plain_text
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
-# With no table, these keywords may hold a column's values in place of its name.
-_COLUMN_KEYWORDS = {"label": "label", "weight": "weight", "count": "count", "by": "group",
-                    "between": "between", "across": "across",
-                    "subject": "subject", "best_per": "best_per"}  # fmt: skip
-_DATA = (
-    "data\n    A path, a DataFrame or a list of them; or nothing, with arrays as score and label."
-)
-_SPELLINGS = {
-    "k": "max_features",
-    "feature": "score",
-    "features": "score",
-    "fold_by": "subject",
-    "ax": "plot",
-}
+    from minimaxroc import keywords as typed
 
 
-def _keywords_of(
-    declared: type[Options], output: type[Options] = OutputOptions
-) -> Callable[[Function], Function]:
-    """Shows the options in the function's signature and docstring, for help() and completion."""
-
-    def decorate(function: Function) -> Function:
-        own = signature(function)
-        named = [p for p in own.parameters.values() if p.kind != Parameter.VAR_KEYWORD]
-        options = (f for f in (*fields(declared), *fields(output)) if f.name not in own.parameters)
-        keywords, lines = [], [f"{function.__doc__}\n\nParameters\n----------\n{_DATA}"]
-        for field in options:
-            rules, kind = declaration(field), Parameter.KEYWORD_ONLY
-            keywords.append(
-                Parameter(field.name, kind, default=field.default, annotation=field.type)
-            )
-            choices = f" One of {', '.join(rules.choices)}." if rules.choices else ""
-            lines.append(f"{field.name}\n    {rules.help}{choices}")
-        function.__doc__ = "\n".join(lines)
-        function.__signature__ = own.replace(parameters=named + keywords)  # type: ignore[attr-defined]
-        return function
-
-    return decorate
-
-
-@_keywords_of(ThresholdOptions)
-def threshold(data: Any = None, **options: Any) -> "DataFrame":
+@keywords_of(ThresholdOptions)
+def threshold(data: Any = None, **options: "Unpack[typed.ThresholdKeywords]") -> "DataFrame":
     """The operating point of each score and group: by default, the minimax threshold."""
     return _call("threshold", ThresholdOptions, data, options)
 
 
-@_keywords_of(RocOptions)
-def roc(data: Any = None, **options: Any) -> "DataFrame":
+@keywords_of(RocOptions)
+def roc(data: Any = None, **options: "Unpack[typed.RocKeywords]") -> "DataFrame":
     """The ROC and precision-recall table, a row for each cut."""
     return _call("roc", RocOptions, data, options)
 
 
-@_keywords_of(AucOptions)
-def auc(data: Any = None, **options: Any) -> "DataFrame":
+@keywords_of(AucOptions)
+def auc(data: Any = None, **options: "Unpack[typed.AucKeywords]") -> "DataFrame":
     """The area under each score's curve, with an interval and a test."""
     return _call("auc", AucOptions, data, options)
 
 
-@_keywords_of(CompareOptions)
-def compare(data: Any = None, **options: Any) -> "DataFrame":
+@keywords_of(CompareOptions)
+def compare(data: Any = None, **options: "Unpack[typed.CompareKeywords]") -> "DataFrame":
     """The difference in AUC of each pair of scores, and its test."""
     return _call("compare", CompareOptions, data, options)
 
 
-@_keywords_of(EvidenceOptions)
-def evidence(data: Any = None, **options: Any) -> "DataFrame":
+@keywords_of(EvidenceOptions)
+def evidence(data: Any = None, **options: "Unpack[typed.EvidenceKeywords]") -> "DataFrame":
     """The bands of each score that count as ACMG/AMP evidence, PP3 and BP4."""
     return _call("evidence", EvidenceOptions, data, options)
 
 
-@_keywords_of(GasOptions)
-def gas_select(data: Any = None, **options: Any) -> "DataFrame":
+@keywords_of(GasOptions)
+def gas_select(data: Any = None, **options: "Unpack[typed.GasKeywords]") -> "DataFrame":
     """The features that Greedy AUC Stepwise selects, with their held-out AUC."""
     return _call("gas-select", GasOptions, data, options)
 
 
-@_keywords_of(ApplyOptions)
+@keywords_of(ApplyOptions)
 def apply(
-    saved: "str | os.PathLike[str] | DataFrame", data: Any = None, **options: Any
+    saved: "typed.Saved", data: Any = None, **options: "Unpack[typed.ApplyKeywords]"
 ) -> "DataFrame":
     """The table with the calls of a saved rule or model. A DataFrame keeps its index."""
-    called = _call("apply", ApplyOptions, data, options | {"saved": saved})
+    called = _call("apply", ApplyOptions, data, {**options, "saved": saved})
     if hasattr(data, "iloc") and len(called) == len(data) and not options.get("transpose"):
         from_index = {str(name or "") for name in data.index.names} - set(data.columns)
         return called.drop(columns=from_index, errors="ignore").set_axis(data.index)
@@ -134,8 +94,8 @@ class Page:
         return f'<iframe title="minimaxroc report" {size} srcdoc="{escape(self.html)}"></iframe>'
 
 
-@_keywords_of(ReportOptions, DestinationOptions)
-def report(data: Any = None, **options: Any) -> Page:
+@keywords_of(ReportOptions, DestinationOptions)
+def report(data: Any = None, **options: "Unpack[typed.ReportKeywords]") -> Page:
     """The report as a page, which a notebook shows. `output` also saves it."""
     if options.get("format") not in (None, "html"):
         raise UsageError("In Python a report is a page; the other functions give its tables.")
@@ -149,7 +109,7 @@ def report(data: Any = None, **options: Any) -> Page:
 
 
 def _call(
-    name: str, declared: type[TableOptions], data: Any, keywords: dict[str, Any]
+    name: str, declared: type[TableOptions], data: Any, keywords: Mapping[str, Any]
 ) -> "DataFrame":
     parts = _parts(name, declared, data, keywords)
     frame = pa.concat_tables(map(with_plain_text, parts), promote_options="permissive").to_pandas()
@@ -159,9 +119,16 @@ def _call(
 
 
 def _parts(
-    name: str, declared: type[TableOptions], data: Any, keywords: dict[str, Any]
+    name: str, declared: type[TableOptions], data: Any, given: Mapping[str, Any]
 ) -> list[pa.Table]:
-    keywords = {_SPELLINGS.get(key, key): value for key, value in keywords.items()}
+    for synonym, keyword in SYNONYMS.items():
+        if given.get(synonym) is not None and given.get(keyword) is not None:
+            raise UsageError(f"{synonym} and {keyword} are one option; give only one of them.")
+    keywords = {
+        SYNONYMS.get(key, key): value
+        for key, value in given.items()
+        if value is not None or key not in {*SYNONYMS, *SYNONYMS.values()}
+    }
     output = {f.name: keywords.pop(f.name) for f in fields(OutputOptions) if f.name in keywords}
     known = [field.name for field in fields(declared)]
     if unknown := next((key for key in keywords if key not in known), None):
@@ -221,7 +188,7 @@ def _table_of_arrays(keywords: dict[str, Any]) -> dict[str, Any] | SparseScores:
     else:
         table = {str(getattr(scores, "name", None) or "score"): scores}
     keywords["score"] = tuple(table)
-    for keyword, name in _COLUMN_KEYWORDS.items():
+    for keyword, name in COLUMN_KEYWORDS.items():
         if (values := keywords.get(keyword)) is not None and not isinstance(values, str):
             keywords[keyword] = unused_name(name, table)
             table[keywords[keyword]] = values
@@ -237,3 +204,7 @@ def _table_of_arrays(keywords: dict[str, Any]) -> dict[str, Any] | SparseScores:
 def _is_array(keyword: str, value: Any) -> bool:
     """Whether a keyword that takes one column's name holds its values instead."""
     return keyword in ("label", "weight", "count") and np.ndim(value) > 0
+
+
+if __name__ == "__main__":
+    Path(__file__).with_name("keywords.py").write_text(keywords_source(), "utf-8")

@@ -1,6 +1,8 @@
 import inspect
 import io
 import os
+import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +11,7 @@ import pyarrow as pa
 import pytest
 
 import minimaxroc
+from minimaxroc import api
 
 
 @pytest.fixture
@@ -115,6 +118,7 @@ def test_notices_go_to_the_logger(folder, caplog):
         ({"data": 7}, minimaxroc.DataError, "not a path or a table"),
         ({"data": "scores.tsv", "bootstraps": 9}, TypeError, "did you mean 'bootstrap'"),
         ({"data": "scores.tsv", "bootstrap": -1}, minimaxroc.UsageError, "bootstrap"),
+        ({"data": "scores.tsv", "score": "a", "feature": "b"}, minimaxroc.UsageError, "one option"),
         ({"data": "scores.tsv", "format": "csv"}, minimaxroc.UsageError, "output"),
         ({"data": "scores.tsv", "label": np.ones(240)}, minimaxroc.UsageError, "names"),
         ({"data": [0, 1], "label": [0, 1]}, minimaxroc.UsageError, "score=array"),
@@ -134,8 +138,28 @@ def test_the_signatures_show_the_options():
     assert all(getattr(minimaxroc, name) for name in minimaxroc.__all__)
 
 
-def test_a_docstring_explains_each_keyword():
-    assert "\nprior\n    The share of pathogenic" in minimaxroc.evidence.__doc__
+def test_a_docstring_explains_each_parameter():
+    for name in filter(str.islower, minimaxroc.__all__):
+        function = getattr(minimaxroc, name)
+        explained = re.findall(r"^(\w+)\n    \S", function.__doc__, re.MULTILINE)
+        assert explained == list(inspect.signature(function).parameters)
+
+
+def test_the_typed_keywords_are_current():
+    written = Path(api.__file__).with_name("keywords.py").read_text("utf-8")
+    assert written == api.keywords_source(), "run `make man`"
+
+
+def test_a_type_checker_sees_each_functions_own_keywords():
+    from minimaxroc import keywords
+
+    for name in filter(str.islower, minimaxroc.__all__):
+        function = getattr(minimaxroc, name)
+        hint = re.fullmatch(r"Unpack\[typed\.(\w+)\]", function.__annotations__["options"])
+        typed = getattr(keywords, hint[1]).__annotations__
+        assert {*typed, "data", "saved"} == {*inspect.signature(function).parameters, "saved"}
+    criterion = keywords.ThresholdKeywords.__annotations__["criterion"]
+    assert criterion == str | Iterable[str] | None
 
 
 def test_a_selection_stands_for_its_saved_file(folder):
