@@ -94,8 +94,6 @@ def run(
         )
         parts = list(result.parts) if returning and result.parts is not None else result.parts
         for path, content in result.files.items():
-            if isinstance(path, tuple):
-                continue  # A caller's axes, which are drawn on already.
             if isinstance(content, bytes):
                 destinations[path].write(content)
             else:

@@ -23,11 +23,12 @@ def roc(job: Job, options: RocOptions) -> Result:
     study = load_study(job, options, subjects=bool(options.plot))
     if undefined := np.flatnonzero(~study.curves.defined).tolist():
         notify(f"one class, and so no curve: {listed(list(map(study.name, undefined)))}.")
-    files, risks = {}, risks_of(study, options.risk)
+    files: dict[str, bytes] = {}
+    risks = risks_of(study, options.risk)
     if options.plot:
         from minimaxroc.analyses.report.pictures import roc_picture
 
-        files[options.plot] = roc_picture(study, options.plot, risks, options.plot_size)
+        files = roc_picture(study, options.plot, risks, options.plot_size)
     return Result(_parts(study, options, risks), files)
 
 

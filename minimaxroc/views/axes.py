@@ -20,6 +20,7 @@ SOLID: Dashes = ()
 DASHED: Dashes = (5, 3)
 DOTTED: Dashes = (1.5, 2.5)
 
+ENDS = np.array([0.0, 1.0])
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 

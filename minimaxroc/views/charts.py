@@ -10,14 +10,15 @@ import numpy as np
 from minimaxroc.options.parsers import Range
 from minimaxroc.results import Array, Classes
 from minimaxroc.views import axes, numerals, wording
-from minimaxroc.views.axes import DASHED, DOTTED, SOLID, Axis, Chart, Dot, Line, Polygon
+from minimaxroc.views.axes import DASHED, DOTTED, ENDS, SOLID, Axis, Chart, Dot, Line, Polygon
 from minimaxroc.views.findings import Curve, Mark, Row
 
 POSITIVE, NEGATIVE = axes.VERMILLION, axes.BLUE
 LONGEST_NAME = 36
 MOST_FEATURES = 20
+# More confidence bands than this hide each other and the curves.
+MOST_BANDS = 3
 
-_ENDS = np.array([0.0, 1.0])
 _FALSE_POSITIVES = Axis("False positive rate (1 - specificity)", as_percent=True)
 _SENSITIVITY = Axis("Sensitivity", as_percent=True)
 
@@ -32,8 +33,8 @@ def _guide(x: Any, y: Any, label: str = "", dashes: axes.Dashes = DASHED) -> Lin
 
 
 def _diagonals() -> list[Line]:
-    descending = _guide(_ENDS, 1 - _ENDS, "sensitivity = specificity")
-    return [descending, _guide(_ENDS, _ENDS, dashes=DOTTED)]
+    descending = _guide(ENDS, 1 - ENDS, "sensitivity = specificity")
+    return [descending, _guide(ENDS, ENDS, dashes=DOTTED)]
 
 
 def _roc_line(curve: Curve, colour: str, label: str, dashes: axes.Dashes = SOLID) -> Line:
@@ -68,16 +69,22 @@ def _with_auc(name: str, curve: Curve) -> str:
     return f"{text})"
 
 
-def _band(curve: Curve) -> list[Polygon]:
-    name = f"{numerals.short_percent(curve.confidence)} confidence band, pointwise"
-    return [Polygon(*curve.band, axes.BLUE, name, 0.18)] if curve.band else []
+def _bands(curves: Sequence[Curve]) -> list[Polygon]:
+    """Each in its curve's colour. Of several, a grey one with no area stands in the legend."""
+    if len(curves) > MOST_BANDS:
+        return []
+    name = f"{numerals.short_percent(curves[0].confidence)} confidence band, pointwise"
+    if len(curves) == 1:
+        return [Polygon(*curves[0].band, axes.BLUE, name, 0.18)] if curves[0].band else []
+    bands = [Polygon(*c.band, style(n)[0], "", 0.12) for n, c in enumerate(curves) if c.band]
+    return [*bands, Polygon(np.zeros(1), np.zeros(1), axes.GREY, name, 0.25)] if bands else []
 
 
 def roc(curve: Curve) -> Chart:
     line = _roc_line(curve, axes.BLUE, _with_auc(numerals.label(curve.name, LONGEST_NAME), curve))
     dots = [_roc_dot(curve, *marked) for marked in _by_stop(curve.chosen)]
     return Chart(
-        "ROC curve", _FALSE_POSITIVES, _SENSITIVITY, [line, *_diagonals()], _band(curve), dots
+        "ROC curve", _FALSE_POSITIVES, _SENSITIVITY, [line, *_diagonals()], _bands([curve]), dots
     )
 
 
@@ -93,10 +100,11 @@ def overlaid_roc(curves: Sequence[Curve], total: int) -> Chart:
             dots.append(_roc_dot(curve, mark.stop, colour))
             kinds.append(wording.criterion(mark.name))
     dots.append(Dot(math.nan, math.nan, axes.GREY, f"{kinds[0]} cut"))
-    band = _band(curves[0]) if len(curves) == 1 else []
     key = f"The best {len(curves)} of {total:,}, by AUC" if total > len(curves) else ""
     title = "ROC curve" + "s" * (len(curves) > 1)
-    return Chart(title, _FALSE_POSITIVES, _SENSITIVITY, lines + _diagonals(), band, dots, key)
+    return Chart(
+        title, _FALSE_POSITIVES, _SENSITIVITY, lines + _diagonals(), _bands(curves), dots, key
+    )
 
 
 def _steps(x: Array, y: Array) -> tuple[Array, Array]:
@@ -113,7 +121,7 @@ def precision_recall(curves: Sequence[Curve]) -> Chart:
         lines.append(Line(x, y, colour, "", dashes))
     if len(chances := {curve.prevalence for curve in curves}) == 1:
         (chance,) = chances
-        lines.append(_guide(_ENDS, [chance] * 2, f"chance: {numerals.percent(chance)}", DOTTED))
+        lines.append(_guide(ENDS, [chance] * 2, f"chance: {numerals.percent(chance)}", DOTTED))
     recall, precision = (
         Axis(t, as_percent=True) for t in ("Sensitivity (recall)", "Precision (PPV)")
     )
@@ -126,7 +134,7 @@ def accuracy(curve: Curve, known: Range | None) -> Chart:
     ends = [np.array([stops.specificity[stop], stops.sensitivity[stop]]) for stop, _, _ in cuts]
     y = Axis("Accuracy", max(math.floor(10 * np.min(ends) - 0.5) / 10, 0), as_percent=True)
     lines = [
-        Line(_ENDS, y.place(rates), colour, label, dashes, 2 if dashes else 2.75)
+        Line(ENDS, y.place(rates), colour, label, dashes, 2 if dashes else 2.75)
         for rates, (_, colour, label), dashes in zip(ends, cuts, [SOLID, *[DASHED, DOTTED] * 3])
     ]
     areas = []
@@ -134,7 +142,7 @@ def accuracy(curve: Curve, known: Range | None) -> Chart:
         x = np.array(known, float).repeat(2)
         areas.append(Polygon(x, np.array([0, 1, 1, 0]), axes.GREY, "prevalence allowed for", 0.15))
     elif known:
-        lines.append(_guide(known, _ENDS, "prevalence allowed for"))
+        lines.append(_guide(known, ENDS, "prevalence allowed for"))
     prevalence = Axis("Prevalence (share of positives)", as_percent=True)
     return Chart("Accuracy at any prevalence", prevalence, y, lines, areas)
 
@@ -169,7 +177,7 @@ def trade_axis(curve: Curve) -> Axis:
 def _threshold_lines(curve: Curve, x: Axis) -> list[Line]:
     places = {mark.stop: x.place([mark.threshold] * 2) for mark in reversed(curve.chosen)}
     return [
-        Line(places[stop], _ENDS, colour, label, DASHED, 1.25)
+        Line(places[stop], ENDS, colour, label, DASHED, 1.25)
         for stop, colour, label in _by_stop(curve.chosen)
     ]
 
@@ -260,7 +268,10 @@ def features(steps: Sequence[Row]) -> Chart:
     )
     rows = steps[:MOST_FEATURES]
     short = numerals.labels([row["feature"] or "" for row in rows], LONGEST_NAME)
-    names = [f"{row['step']}. {name}" for row, name in zip(rows, short)]
+    names = [
+        f"{row['step']}. {name}" if row["step"] else f"{name} (kept)"
+        for row, name in zip(rows, short)
+    ]
     y = Axis("", -max(len(rows), 4) + 0.5, 0.5, named=[(-n, name) for n, name in enumerate(names)])
     bars = [
         Polygon(

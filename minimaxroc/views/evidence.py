@@ -4,17 +4,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from minimaxroc.levels import POINTS, level_name, level_rule, needed_ratio
+from minimaxroc.levels import POINTS, level_name, needed_ratio
 from minimaxroc.results import Array
 from minimaxroc.views import axes
-from minimaxroc.views.axes import DASHED, DOTTED, Axis, Chart, Line, Polygon
+from minimaxroc.views.axes import DASHED, DOTTED, ENDS, Axis, Chart, Line, Polygon
 from minimaxroc.views.numerals import amount, cut, label, percent, significant
 
 CAUTION = (
     "This is a research tool, and not a validated clinical one. The figures flatter the score if "
     "these variants trained the predictor or chose its bands."
 )
-HEADINGS = "Evidence", "Score", "Pathogenic", "Benign", "Ratio", "95% interval"
+HEADINGS = "Evidence", "Score", "Pathogenic", "Benign", "Likelihood ratio", "95% interval"
 _OPACITIES = {1: 0.1, 2: 0.22, 3: 0.36, 4: 0.52, 8: 0.7}
 
 
@@ -26,14 +26,26 @@ class LocalRatio(NamedTuple):
     bounds: Array
 
 
+class Level(NamedTuple):
+    """Where a band begins. `rounded` is its threshold in the fewest digits for the same calls."""
+
+    points: int
+    rule: str
+    threshold: float
+    rounded: float
+
+    @property
+    def name(self) -> str:
+        return level_name(self.points).replace("_", " ")
+
+
 class Graded(NamedTuple):
     """One score in one group. `with_evidence` is PP3 and BP4, by positives and negatives."""
 
     name: str
     score: str
-    lower: bool
     prior: float
-    thresholds: Array
+    levels: list[Level]
     sizes: Array
     with_evidence: Array
     local: LocalRatio | None
@@ -88,20 +100,17 @@ def chart(graded: Graded) -> Chart:
     drawn.lines.append(Line(x.place(scores), y.place(ratios), axes.INK, "local ratio", width=1.5))
     drawn.lines.append(Line(x.place(scores), y.place(bounds), axes.INK, "95% bound", DASHED, 1))
     for level in y.place(needed):
-        drawn.lines.append(
-            Line(np.array([0.0, 1.0]), np.full(2, level), axes.GREY, "", DOTTED, 0.7)
-        )
-    levels = [(p, t) for p, t in zip(POINTS, graded.thresholds.tolist()) if not np.isnan(t)]
-    for points, threshold in levels:
-        rule = level_rule(points, graded.lower)
-        stronger = [t for p, t in levels if p / points > 1]
+        drawn.lines.append(Line(ENDS, np.full(2, level), axes.GREY, "", DOTTED, 0.7))
+    for band in graded.levels:
+        points, rule, threshold, short = band
+        stronger = [other.threshold for other in graded.levels if other.points / points > 1]
         end = min([np.inf, *stronger]) if rule == ">=" else max([-np.inf, *stronger])
         drawn.areas.append(
             Polygon(
                 x.place([threshold, end, end, threshold]),
                 np.array([0.0, 0, 1, 1]),
                 axes.VERMILLION if points > 0 else axes.BLUE,
-                level_name(points).replace("_", " "),
+                f"{band.name}: {cut(rule, short)}",
                 _OPACITIES[abs(points)],
             )
         )

@@ -1,6 +1,7 @@
 """Charts side by side as one SVG, PNG or PDF, sized for a journal's page."""
 
 import io
+import re
 import textwrap
 import warnings
 from collections.abc import Sequence
@@ -22,7 +23,10 @@ POINTS_A_PIXEL = 0.7
 MOST_KEYS_BELOW = 6
 # In inches: the least that a panel and its labels need, and the space around them.
 NARROWEST_CELL, GAP = 2.25, 0.06
+# The last label of the level axis reaches past the panel.
+OVERHANG = 0.18
 
+_GLUE = "\N{NO-BREAK SPACE}"
 _STYLE = {
     "font.size": 8,
     "axes.spines.top": False,
@@ -47,17 +51,25 @@ _UNDATED: dict[str, dict[str, Any]] = {
     "png": {},
 }
 
+Files = dict[str, bytes]
+Keys = list[tuple[Any, str]]
+
 
 def figure(
-    charts: Sequence[Chart], path: str | tuple[Axes, ...], millimetres: float | None = None
-) -> bytes:
+    charts: Sequence[Chart], target: str | tuple[Axes, ...], millimetres: float | None
+) -> Files:
+    """The file to write; or none, if the target is a caller's axes."""
+    if isinstance(target, str):
+        return {target: _encoded(charts, target, millimetres)}
+    with style.context({"text.parse_math": False}):
+        for panel, chart in zip(target, charts):
+            if keys := _draw(panel, chart):
+                panel.legend(*zip(*keys), title=chart.key or None, fontsize="small")
+    return {}
+
+
+def _encoded(charts: Sequence[Chart], path: str, millimetres: float | None) -> bytes:
     """At a given width the text keeps its size, and the panels shrink or go under each other."""
-    if not isinstance(path, str):
-        with style.context({"text.parse_math": False}):
-            for panel, chart in zip(path, charts):
-                if keys := _draw(panel, chart):
-                    panel.legend(*zip(*keys), title=chart.key or None, fontsize="small")
-        return b""
     kind, picture = path[-3:].lower(), io.BytesIO()
     with style.context(["default", _STYLE]), warnings.catch_warnings(record=True) as complaints:
         warnings.filterwarnings("always", "Glyph")
@@ -98,16 +110,34 @@ def _in_columns(
     """The canvas is an inch square, so that places are in inches. The box is what to keep."""
     canvas = Figure((1, 1), dpi=DOTS_AN_INCH)
     columns = max(min(int(width / NARROWEST_CELL), len(charts)), 1)
-    cell, top, bottom = width / columns, 0.0, 0.0
-    for index, (title, chart) in enumerate(zip(titles, charts)):
-        top = top if index % columns else bottom
-        panel = canvas.add_axes((0, 0, 1, 1))
-        _fit(panel, chart, title, cell - 2 * GAP)
-        box, place = _inches(panel), panel.get_position()
-        panel.set_position(
-            place.translated(index % columns * cell + GAP - box.x0, top - GAP - box.y1)
-        )
-        bottom = min(bottom, top - box.height - 2 * GAP)
+    cell, bottom = width / columns, 0.0
+    inner = cell - 2 * GAP
+    panels = [canvas.add_axes((0, 0, 1, 1)) for _ in charts]
+    keys = [_draw(panel, chart) for panel, chart in zip(panels, charts)]
+    needed = [_wrap_names(panel, chart, inner) for panel, chart in zip(panels, charts)]
+    margins = [-_inches(panel.yaxis).x0 for panel in panels]
+    # Every panel has the size that suits the one with the widest labels.
+    side = inner - max(margins) - OVERHANG
+    # A long list of names makes only its own row tall.
+    usual = max([side, *(height for height in needed if height < 1.5 * side)])
+    for start in range(0, len(charts), columns):
+        row = range(start, min(start + columns, len(charts)))
+        height = max(usual, *(needed[n] for n in row))
+        for n in row:
+            panels[n].set_position((0, 0, side, height))
+            _fit(
+                panels[n],
+                charts[n],
+                titles[n],
+                keys[n],
+                max(margins[n % columns :: columns]),
+                inner,
+            )
+        base = bottom - GAP - max(_inches(panels[n]).y1 for n in row)
+        for column, n in enumerate(row):
+            left = column * cell + GAP + max(margins[column::columns])
+            panels[n].set_position((left, base, side, height))
+        bottom = min(_inches(panels[n]).y0 for n in row) - GAP
     return canvas, Bbox.from_extents(0, bottom, width, 0)
 
 
@@ -115,16 +145,24 @@ def _inches(artist: Any) -> Bbox:
     return Bbox(artist.get_tightbbox().get_points() / DOTS_AN_INCH)
 
 
-def _fit(panel: Axes, chart: Chart, title: str, width: float) -> None:
-    """Draws a chart whose labels and legend all lie within the width."""
-    keys, ticks = _draw(panel, chart), chart.y.ticks
+def _wrap_names(panel: Axes, chart: Chart, width: float) -> float:
+    """Wraps the labels of the upright axis, and gives the height that they need."""
+    ticks = chart.y.ticks
     names = [textwrap.fill(tick.text, int(6 * width)) for tick in ticks]
     panel.set_yticks([tick.place for tick in ticks], names)
-    margin = -_inches(panel.yaxis).x0
-    side = width - margin - 0.18
-    lines = max((name.count("\n") + 1 for name in names), default=1)
-    height = max(side, 0.135 * lines * len(names))
-    panel.set_position((0, 0, side, height))
+    return 0.135 * len(names) * max((name.count("\n") + 1 for name in names), default=1)
+
+
+def _wrapped(text: str, letters: int) -> str:
+    """Breaks before a bracket or after a comma where it can, so that an interval stays whole."""
+    phrases = re.split(r" (?=\()|(?<=,) ", text)
+    glued = (part.replace(" ", _GLUE) if len(part) <= letters else part for part in phrases)
+    return textwrap.fill(" ".join(glued), letters).replace(_GLUE, " ")
+
+
+def _fit(panel: Axes, chart: Chart, title: str, keys: Keys, margin: float, width: float) -> None:
+    """Adds a title and legend that start at the margin and lie within the width."""
+    side, height = panel.get_position().size
     boxes = [text.get_window_extent().padded(4) for text in panel.get_xticklabels()]
     if any(a.overlaps(b) for a, b in pairwise(boxes)):
         halves = [Tick(share, f"{share:.0%}") for share in (0, 0.5, 1)]
@@ -132,11 +170,11 @@ def _fit(panel: Axes, chart: Chart, title: str, width: float) -> None:
         panel.set_xticks([tick.place for tick in fewer], [tick.text for tick in fewer])
     for letters in range(int(17 * width), 8, -3):
         panel.set_title(textwrap.fill(title, letters), x=-margin / side)
-        panel.set_xlabel(textwrap.fill(chart.x.title, letters))
-        wrapped = [(handle, textwrap.fill(text, letters)) for handle, text in keys]
+        panel.set_xlabel(_wrapped(chart.x.title, letters))
+        wrapped = [(handle, _wrapped(text, letters)) for handle, text in keys]
         below = (_inches(panel.xaxis).y0 - GAP) / height
         _legend(panel, wrapped, textwrap.fill(chart.key, letters), (-margin / side, below))
-        if max(_inches(panel).width, _inches(panel.xaxis.label).x1 + margin) <= width + GAP / 2:
+        if max(_inches(panel).x1, _inches(panel.xaxis.label).x1) + margin <= width + GAP / 2:
             break
 
 
@@ -149,9 +187,9 @@ def _make_room(canvas: Figure, panel: Axes, left: float) -> float:
     return left + box.width + 0.08
 
 
-def _draw(panel: Axes, chart: Chart) -> list[tuple[Any, str]]:
+def _draw(panel: Axes, chart: Chart) -> Keys:
     """Gives the legend's entries."""
-    keys: list[tuple[Any, str]] = []
+    keys: Keys = []
     for area in chart.areas:
         (drawn,) = panel.fill(area.x, area.y, color=area.colour, alpha=area.opacity, linewidth=0)
         keys.append((drawn, area.label))
@@ -181,9 +219,7 @@ def _draw(panel: Axes, chart: Chart) -> list[tuple[Any, str]]:
     return [key for key in keys if key[1]]
 
 
-def _legend(
-    panel: Axes, keys: Sequence[tuple[Any, str]], title: str, corner: tuple[float, float]
-) -> None:
+def _legend(panel: Axes, keys: Keys, title: str, corner: tuple[float, float]) -> None:
     if keys:
         panel.legend(
             *zip(*keys),

@@ -103,6 +103,12 @@ class Entry:
     name: str
     area: Row
     points: list[Row]
+    saved: Saved | None
+    is_training: bool
+
+    @property
+    def group(self) -> str:
+        return self.name.removeprefix(self.area["score"]).removeprefix(", ")
 
 
 class GroupRates(NamedTuple):
@@ -147,9 +153,7 @@ class Findings:
     classes: Classes
     left_out: tuple[str, ...]
     options: ThresholdOptions
-    saved: Saved | None
     by_subject: bool
-    is_training: bool
     sharing: Sharing | None
     command: str = ""
     warnings: Sequence[str] = ()
@@ -174,8 +178,21 @@ class Findings:
         return bool(self.curves[0].score != self.ranking[0].area["score"])
 
     @property
+    def is_training(self) -> bool:
+        return self.ranking[0].is_training
+
+    @property
+    def saved(self) -> Saved | None:
+        return self.ranking[0].saved
+
+    @property
     def model(self) -> SavedModel | None:
         return self.saved if isinstance(self.saved, SavedModel) else None
+
+    @property
+    def models(self) -> dict[str, SavedModel]:
+        """Every listed model, by the name of its score."""
+        return {e.area["score"]: e.saved for e in self.ranking if isinstance(e.saved, SavedModel)}
 
     @property
     def steps(self) -> list[Row]:

@@ -78,13 +78,15 @@ def _cases(findings: Findings) -> Iterator[str]:
 
 def _scores(findings: Findings) -> Iterator[str]:
     options = findings.options
-    if findings.model:
-        features = [*dict.fromkeys(term.feature for term in findings.model.terms)]
+    for name, model in findings.models.items():
+        features = [*dict.fromkeys(term.feature for term in model.terms)]
+        opening = f"For {label(name)}, cases" if len(findings.models) > 1 else "Cases"
         yield (
-            f"Cases were scored by a saved model of {listed(labels(features, 80), 40)}, not "
-            f"refitted here: {label(findings.model.method.rstrip('.'), 2000)}. Greedy AUC "
-            "Stepwise selection follows Zhang et al. 2013."
+            f"{opening} were scored by a saved model of {listed(labels(features, 80), 40)}, not "
+            f"refitted here: {label(model.method.rstrip('.'), 2000)}."
         )
+    if findings.models:
+        yield "Greedy AUC Stepwise selection follows Zhang et al. 2013."
     if findings.model and (method := findings.model.transforms.normalize):
         yield f"Within each sample, and without the labels, features were {_NORMALIZED[method]}."
     if any(curve.risk for curve in findings.curves):
@@ -109,9 +111,9 @@ def _scores(findings: Findings) -> Iterator[str]:
     if findings.areas["missing"].to_numpy().any():
         remembered = getattr(findings.saved, "missing", None) if options.missing == "drop" else None
         if "worst" in (options.missing, remembered):
-            yield "Cases with no score were ranked below every score."
+            yield "Cases with no score were ranked last."
         elif options.total_positives or options.total_negatives:
-            yield "In a class of known size, cases with no score were ranked below every score."
+            yield "In a class of known size, cases with no score were ranked last."
         else:
             yield "Cases with no score were left out."
 
@@ -161,7 +163,7 @@ def _areas(findings: Findings) -> Iterator[str]:
             "The ROC curve's band is pointwise: it joins each threshold's joint binomial limits "
             "for sensitivity and specificity."
         )
-    tests = {row["test"] for row in findings.comparisons}
+    tests = {row["test"] for row in findings.comparisons if row["p_value"] is not None}
     if "delong-paired" in tests:
         yield "Scores were compared by DeLong's paired test, on the cases that have both."
     if "delong-unpaired" in tests:

@@ -25,8 +25,10 @@ def page(findings: Findings) -> bytes:
     return _rendered("page.html", findings=findings, methods=methods(findings))
 
 
-def evidence_page(sections: list[evidence.Section], remarks: list[str]) -> bytes:
-    return _rendered("evidence.html", evidence=evidence, sections=sections, remarks=remarks)
+def evidence_page(sections: list[evidence.Section], remarks: list[str], command: str) -> bytes:
+    return _rendered(
+        "evidence.html", evidence=evidence, sections=sections, remarks=remarks, command=command
+    )
 
 
 def _rendered(template: str, **values: Any) -> bytes:

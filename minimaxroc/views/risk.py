@@ -1,15 +1,16 @@
 """Is the risk right, and is it useful? In words and in two charts."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from minimaxroc.engine.inference import clopper_pearson
 from minimaxroc.engine.risk import THRESHOLDS, RiskCurves
 from minimaxroc.views import axes
-from minimaxroc.views.axes import DASHED, DOTTED, Axis, Chart, Dot, Line
-from minimaxroc.views.findings import Row
-from minimaxroc.views.numerals import decimal
-
-_ENDS = np.array([0.0, 1.0])
+from minimaxroc.views.axes import DASHED, DOTTED, ENDS, Axis, Chart, Dot, Line
+from minimaxroc.views.charts import LONGEST_NAME
+from minimaxroc.views.findings import Curve, Row
+from minimaxroc.views.numerals import decimal, label
 
 
 def summary(area: Row) -> str:
@@ -26,7 +27,15 @@ def _plain(value: float | None) -> str:
     return "NA" if value is None else f"{round(value, 2) + 0.0:.2f}"
 
 
-def calibration(curves: RiskCurves, *, with_bars: bool) -> Chart:
+def panels(curve: Curve, *, named: bool) -> list[Chart]:
+    """Calibration and the decision curve. Among several curves they are `named`."""
+    assert curve.risk is not None
+    name = f": {label(curve.name, LONGEST_NAME)}" if named else ""
+    both = _calibration(curve.risk, with_bars=curve.is_counted), _decision(curve.risk)
+    return [replace(chart, title=chart.title + name) for chart in both]
+
+
+def _calibration(curves: RiskCurves, *, with_bars: bool) -> Chart:
     """The bars are for independent rows that weigh alike."""
     x, y = Axis("Predicted risk", as_percent=True), Axis("Observed share", as_percent=True)
     observed = curves.positives / curves.rows
@@ -37,24 +46,24 @@ def calibration(curves: RiskCurves, *, with_bars: bool) -> Chart:
             Line(np.full(2, at), bar, axes.SKY, "" if index else "95% interval", width=1.2)
             for index, (at, bar) in enumerate(zip(curves.predicted, ends))
         ]
-    lines.append(Line(_ENDS, _ENDS, axes.GREY, "perfect", DOTTED, 1))
+    lines.append(Line(ENDS, ENDS, axes.GREY, "perfect", DOTTED, 1))
     dots = [Dot(a, b, axes.BLUE) for a, b in zip(curves.predicted, observed)]
     return Chart("Calibration", x, y, lines, dots=dots)
 
 
-def decision(curves: RiskCurves) -> Chart:
+def _decision(curves: RiskCurves) -> Chart:
     best = curves.positives.sum() / curves.rows.sum()
     x, y = Axis("Risk at which to act", as_percent=True), Axis("Net benefit", -best / 4, best)
 
-    def line(values: np.ndarray, colour: str, label: str, dashes: axes.Dashes = ()) -> Line:
+    def line(values: np.ndarray, colour: str, name: str, dashes: axes.Dashes = ()) -> Line:
         # A line that has left the chart is not drawn along its edge.
         below = values < y.low
         hidden = below & np.append(False, below[:-1]) & np.append(below[1:], True)
-        return Line(THRESHOLDS[~hidden], y.place(values[~hidden]), colour, label, dashes)
+        return Line(THRESHOLDS[~hidden], y.place(values[~hidden]), colour, name, dashes)
 
     lines = [
         line(curves.net_benefit, axes.BLUE, "act on the risk"),
         line(curves.treat_all, axes.ORANGE, "act on everyone", DASHED),
-        Line(_ENDS, y.place([0, 0]), axes.GREY, "act on no one", DOTTED, 1),
+        Line(ENDS, y.place([0, 0]), axes.GREY, "act on no one", DOTTED, 1),
     ]
     return Chart("Decision curve", x, y, lines)

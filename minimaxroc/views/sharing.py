@@ -8,7 +8,7 @@ import numpy as np
 from minimaxroc.feedback import counted
 from minimaxroc.options.threshold import RATES
 from minimaxroc.views import axes
-from minimaxroc.views.axes import DOTTED, Axis, Chart, Dot, Line
+from minimaxroc.views.axes import DOTTED, ENDS, Axis, Chart, Dot, Line
 from minimaxroc.views.findings import Sharing
 from minimaxroc.views.numerals import label, labels, percent
 
@@ -84,7 +84,5 @@ def chart(sharing: Sharing, side: int) -> Chart:
             if not np.isnan(rate):
                 drawn.dots.append(Dot(rate, height, colour))
     pooled = np.full(2, sharing.pooled[side])
-    drawn.lines.append(
-        Line(pooled, np.array([0.0, 1.0]), axes.GREY, "all rows, at the shared cut", DOTTED, 1)
-    )
+    drawn.lines.append(Line(pooled, ENDS, axes.GREY, "all rows, at the shared cut", DOTTED, 1))
     return drawn

@@ -122,7 +122,7 @@ def _card(entry: Entry, curve: Curve, findings: Findings) -> Table:
     point, area = entry.points[0], entry.area
     rates = Table.grid("", "", "", padding=(0, 2))
     rates.add_row("", "", f"{short_percent(findings.options.confidence)} interval", style="dim")
-    rates.add_row("AUC", decimal(area["auc"]), wording.interval(area, "auc", decimal))
+    rates.add_row("AUC", decimal(area["auc"]), wording.auc_interval(entry))
     for name in "sensitivity", "specificity", "ppv", "npv":
         title = wording.criterion(name) if len(name) == 3 else name.capitalize()
         rates.add_row(title, percent(point[name]), wording.interval(point, name))
@@ -175,7 +175,7 @@ def _ranking(entries: Sequence[Entry]) -> Table:
         [
             name,
             decimal(entry.area["auc"]),
-            wording.interval(entry.area, "auc", decimal),
+            wording.auc_interval(entry),
             *_performance(entry.points[0]),
         ]
         for entry, name in zip(entries, labels([entry.name for entry in entries], 36))

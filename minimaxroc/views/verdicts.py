@@ -6,7 +6,7 @@ from typing import NamedTuple
 from minimaxroc.feedback import listed
 from minimaxroc.views.findings import SMALL_CLASS, Findings
 from minimaxroc.views.numerals import amount, decimal, label, labels, percent, short_percent
-from minimaxroc.views.wording import Measure, class_names, interval
+from minimaxroc.views.wording import Measure, auc_interval, class_names
 
 _OPTION = re.compile(r"(?<![\w-])--[a-z][\w-]*")
 _OPTIONS_IN_WORDS = {
@@ -26,8 +26,9 @@ class Verdict(NamedTuple):
 
 def verdict(findings: Findings) -> Verdict:
     """Of the leading curve."""
-    area, (positive, negative) = findings.ranking[0].area, class_names(findings.classes)
-    name, task = label(findings.ranking[0].name), f"{positive} from {negative} cases"
+    best, (positive, negative) = findings.ranking[0], class_names(findings.classes)
+    area, task = best.area, f"{positive} from {negative} cases"
+    name = label(area["score"]) + (f" ({label(best.group)})" if best.group else "")
     if findings.is_training and findings.model:
         headline = f"{name} was fitted to these cases, so they cannot test it"
     elif area["auc_low"] is None:
@@ -39,7 +40,7 @@ def verdict(findings: Findings) -> Verdict:
     else:
         worth = "worse" if area["auc_high"] < 0.5 else "no better"
         headline = f"On these data, {name} is {worth} than chance at telling {task}"
-    limits = interval(area, "auc", decimal)
+    limits = auc_interval(best)
     limits = limits and f" ({short_percent(findings.options.confidence)} interval {limits})"
     weighted = ", by weight" if findings.options.weight else ""
     return Verdict(
@@ -106,7 +107,7 @@ def model_aucs(findings: Findings) -> list[tuple[Measure, str]]:
         use = "This is the training table again, so it is no validation."
     if findings.total > 1:
         use = f"For {label(best.name)}. {use}"
-    limits = interval(best.area, "auc", decimal)
+    limits = auc_interval(best)
     return [*found, (Measure("This cohort's AUC", decimal(best.area["auc"]), limits), use)]
 
 
@@ -152,7 +153,9 @@ def share_of_right_calls(findings: Findings) -> str:
     here = findings.curves[0].prevalence if given is None else float(given)
     if point["threshold"] is None or not 0 < here < 1:
         return ""
-    found, false = point["sensitivity"], 1 - point["specificity"]
+    # Not the row's own rates, which with --across are the lowest of any group.
+    stops, stop = findings.curves[0].stops, findings.curves[0].chosen[0].stop
+    found, false = float(stops.sensitivity[stop]), 1 - float(stops.specificity[stop])
     if not found + false:
         return ""
     whose = "this table's" if given is None else "a"
@@ -162,5 +165,5 @@ def share_of_right_calls(findings: Findings) -> str:
         f"Predictive values move with the prevalence: {ppv[0]} of its "
         f"{class_names(findings.classes)[0]} calls would be right at "
         f"{whose} prevalence of {percent(here)}, and {ppv[1]} "
-        f"at {percent(rare)}."
+        f"at a prevalence of {percent(rare)}."
     )

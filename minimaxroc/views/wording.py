@@ -95,6 +95,11 @@ def interval(row: Row, name: str, write: Writer = percent) -> str:
     return "" if low is None or high is None else f"{write(low)} to {write(high)}"
 
 
+def auc_interval(entry: Entry) -> str:
+    """None holds on the rows that a model was fitted to."""
+    return "" if entry.is_training else interval(entry.area, "auc", numerals.decimal)
+
+
 def span(ends: Range, write: Callable[[float], str]) -> str:
     return " to ".join(dict.fromkeys(write(float(end)) for end in ends))
 
@@ -166,7 +171,7 @@ def answer(findings: Findings) -> Answer:
             f"{percent(point['specificity'])} of the {negative} ones (specificity; lowest in "
             f"{weak[1]})."
         )
-    group = numerals.label(best.name.removeprefix(point["score"]).removeprefix(", "))
+    group = numerals.label(best.group)
     call = (f"Where {group}, call" if group else "Call") + f" a case {positive} when"
     guarantee = _guarantee(point, level, modelled=findings.model is not None)
     if findings.is_unproven:
@@ -237,9 +242,15 @@ def _measured(point: Row, columns: Sequence[tuple[str, str, Writer]]) -> list[Me
 
 def predictive_basis(curve: Curve, findings: Findings) -> str:
     given = findings.options.single_prevalence
-    if given is None:
-        return f"Predictive values are at this table's prevalence, {percent(curve.prevalence)}."
-    return f"Predictive values are at a prevalence of {short_percent(float(given))}."
+    basis = f"this table's prevalence, {percent(curve.prevalence)}"
+    if given is not None:
+        basis = f"a prevalence of {short_percent(float(given))}"
+    if findings.options.across:
+        return (
+            "Sensitivity and specificity here are the lowest of any group. Predictive values are "
+            f"for all rows together, at {basis}."
+        )
+    return f"Predictive values are at {basis}."
 
 
 def selection(findings: Findings, *, drawn: int, rows: int) -> str:
@@ -248,18 +259,23 @@ def selection(findings: Findings, *, drawn: int, rows: int) -> str:
     text = f"{counted(total, 'curve')}, ranked by AUC"
     if findings.model:
         text += " after the saved model's"
-    if findings.ranking[0].name != findings.ranking[0].area["score"]:
+    if findings.ranking[0].group:
         text += " with any small groups last"
     text += f"; {lacking:,} more cannot be drawn, for lack of a class." if lacking else "."
     if drawn < total:
         text += f" The best {drawn} are drawn" if drawn > 1 else " The best is drawn"
         text += f", and the best {rows} listed." if rows < total else "."
+    if any(name.endswith(":kept") for name in findings.models):
+        text += ' A name that ends in ":kept" is a model of the kept columns alone.'
+    if findings.model:
+        return text
     return f"{text} The leader may owe something to luck, which only the guarantee allows for."
 
 
 def validation(findings: Findings) -> str:
     assert findings.model is not None
-    return f"The model: {findings.model.method.rstrip('.')}."
+    name = f" of {findings.ranking[0].area['score']}" if len(findings.models) > 1 else ""
+    return f"The model{name}: {findings.model.method.rstrip('.')}."
 
 
 def notes(entries: Sequence[Entry], total: int) -> list[str]:

@@ -1,5 +1,6 @@
 import json
 import math
+import re
 from pathlib import Path
 
 import numpy as np
@@ -209,7 +210,11 @@ def test_the_report_gives_each_classs_share_with_evidence(cli, table):
     share = f"{(graded.points[graded.label == 1] != 0).mean():.1%} get any evidence"
     assert share in cli("report v.tsv --using b.json").out
     assert cli("report v.tsv --using b.json --by gene -o b.html").status == 0
-    assert Path("b.html").read_text("utf-8").count("Local likelihood ratio against") == 2
+    page = Path("b.html").read_text("utf-8")
+    assert page.count("Local likelihood ratio against") == 2
+    assert "minimaxroc report v.tsv --using b.json --by gene<" in page
+    in_legends = re.findall(r"</svg>(?:PP3|BP4) [^:]+: [≥≤] ([^<]+)", page)
+    assert in_legends and max(map(len, in_legends)) < 9
     (shares,) = json.loads(cli("report v.tsv --using b.json --format json").out)["with_evidence"]
     assert shares["PP3"] == [((graded.points > 0) & (graded.label == k)).sum() for k in (1, 0)]
     cli("report v.tsv --using b.json --prevalence 0.1").assert_fails(2, "--prevalence")
@@ -217,7 +222,7 @@ def test_the_report_gives_each_classs_share_with_evidence(cli, table):
 
 def test_a_vcf_comes_back_with_points(cli):
     cli("evidence annotated.vcf --labels clinvar.vcf -s REVEL --save b.json --plot b.svg")
-    assert "PP3 supporting" in Path("b.svg").read_text("utf-8")
+    assert "PP3 supporting: ≥ 0.674<" in Path("b.svg").read_text("utf-8")
     assert cli("apply b.json annotated.vcf -o graded.vcf").status == 0
     written = cli("apply b.json graded.vcf --format tsv ").rows
     assert all(

@@ -114,5 +114,12 @@ def test_a_report_leads_with_the_model_on_rows_that_are_new_to_it(cli, cohort, s
     assert "The saved model leads 2 curves, though not by AUC" in cli(line).out
 
 
+def test_a_report_names_each_model_and_claims_nothing_of_its_training_rows(cli, study):
+    page = cli(f"report {study} --where cohort=discovery --format html").out
+    assert "For m, cases were scored" in page and "For m:kept, cases were scored" in page
+    assert '<table id="models">' in page and "<h3>Calibration: m:kept</h3>" in page
+    assert "(95% interval 0." not in page and "were compared by DeLong" not in page
+
+
 def test_a_report_does_not_call_a_case_a_case(cli, study):
     assert "Call a case positive when" in cli(f"report {study} --where cohort=validation").out

@@ -169,12 +169,13 @@ def test_it_reads_without_javascript(show, browser, cli):
     assert browser.value(drawn.format("input, button")) == 0
 
 
-def test_it_fits_a_phone(show, browser, write):
+@pytest.mark.parametrize("width", [360, 1100])
+def test_no_column_is_cut_off(show, browser, write, width):
     label = np.arange(40) % 2
     scores = np.random.default_rng(0).normal(label, size=(2, 40))
     write("t.tsv", {"long" * 30: scores[0], "short": scores[1], "label": label})
-    show("t.tsv --all -c minimax -c youden -c f1", width=360)
-    assert browser.value("document.documentElement.scrollWidth") == 360
+    show("t.tsv --all -c minimax -c youden -c f1", width=width)
+    assert browser.value("document.documentElement.scrollWidth") == width
     assert browser.value(
         "[...document.querySelectorAll('.scroll')].every((e) => e.scrollWidth <= e.clientWidth)"
     )

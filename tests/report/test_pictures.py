@@ -6,7 +6,7 @@ import matplotlib
 import numpy as np
 import pytest
 
-from minimaxroc.views import axes, charts
+from minimaxroc.views import axes, charts, figure
 
 COMMANDS = {
     "roc": "roc scores.tsv --by site",
@@ -53,6 +53,7 @@ def test_of_many_curves_it_says_how_many_are_drawn(texts):
     found = texts("threshold wdbc.tsv -l diagnosis --all --direction auto")
     assert "The best 6 of 30, by AUC" in found
     assert sum("(AUC" in text for text in found) == 6
+    assert not any("band" in text for text in found)
 
 
 @pytest.mark.parametrize("command", ["roc", "gas-select --fill --cv 0"])
@@ -93,6 +94,20 @@ def test_a_size_needs_a_picture_and_room(cli, options):
     cli(f"roc scores.tsv --plot-size {'3mm' if options else 'single'} {options}").assert_fails(
         2, "--plot-size"
     )
+
+
+def test_panels_of_a_set_width_are_alike_and_in_line():
+    names = axes.Axis("", named=[(0.5, "a feature with a long name")])
+    drawn = [axes.Chart("A", axes.Axis("x"), y) for y in (axes.Axis("y"), names)]
+    for inches, shared_edge in (3.3, 0), (7, 1):
+        canvas, _ = figure._in_columns(drawn, ["short", "a longer title " * 4], inches)
+        first, second = (panel.get_position().bounds for panel in canvas.axes)
+        assert first[2:] == pytest.approx(second[2:])
+        assert first[shared_edge] == pytest.approx(second[shared_edge])
+
+
+def test_a_few_overlaid_curves_have_their_bands(texts):
+    assert "95% confidence band, pointwise" in texts("threshold scores.tsv --by site")
 
 
 def test_kept_features_share_a_step():

@@ -40,7 +40,7 @@ def test_the_best_of_much_noise_is_not_recommended(said, write):
 def test_the_predictive_value_is_shown_to_move(said, cli):
     line = "wdbc.tsv -l diagnosis -s 'mean radius'"
     rare = cli(f"threshold {line} --at 13.96 --prevalence 0.02").row["ppv"]
-    assert f"and {rare:.1%} at 2.0%" in said(line)
+    assert f"and {rare:.1%} at a prevalence of 2.0%" in said(line)
 
 
 def test_rows_ranked_last_are_counted(said):
@@ -99,6 +99,17 @@ def test_the_command_is_as_typed_and_the_methods_name_the_data(numbers, folder):
 )
 def test_a_threshold_has_the_fewest_digits_for_the_same_calls(threshold, rule, scores, expected):
     assert rounded(threshold, rule, [np.array(scores), np.array([])]) == expected
+
+
+def test_a_frozen_threshold_keeps_four_digits_or_as_many_as_its_calls_need():
+    assert rounded(-0.351587, ">=", [np.array([-0.9, 0.2])], frozen=True) == -0.3516
+    assert rounded(-0.351587, ">=", [np.array([-0.351595, -0.35151])], frozen=True) == -0.35159
+
+
+def test_a_shared_cuts_predictive_value_is_that_of_all_rows(cli):
+    (row,) = cli("threshold scores.tsv --across site").rows
+    text = " ".join(cli("report scores.tsv --across site").out.split())
+    assert f"{row['ppv']:.1%} of its positive calls" in text
 
 
 def test_long_names_stay_distinct():

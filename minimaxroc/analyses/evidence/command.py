@@ -43,7 +43,7 @@ def evidence(job: Job, options: EvidenceOptions) -> Result:
     if options.plot:
         from minimaxroc.analyses.evidence.views import picture
 
-        files[options.plot] = picture(calibrator, bands, options.plot, options.plot_size)
+        files |= picture(calibrator, bands, options.plot, options.plot_size)
     return Result([bands.table()], files)
 
 

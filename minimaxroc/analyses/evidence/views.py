@@ -5,11 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from minimaxroc.analyses.evidence.bands import Bands, Calibrator
+from minimaxroc.analyses.report.rounding import class_scores, rounded
 from minimaxroc.engine.evidence import PATHOGENIC, cautious
 from minimaxroc.engine.local_ratio import WINDOW_ROWS, ratios_between
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import notify
-from minimaxroc.views.evidence import Graded, LocalRatio, chart
+from minimaxroc.levels import POINTS, level_rule
+from minimaxroc.views.evidence import Graded, Level, LocalRatio, chart
 
 MOST_PANELS = 3
 LONGEST_AXIS = 1e300
@@ -25,12 +27,19 @@ def largest_first(bands: Bands) -> list[int]:
 def graded(calibrator: Calibrator, bands: Bands, segment: int, *, drawn: bool) -> Graded:
     study, counts = bands.study, np.nan_to_num(bands.worth[:2, segment])
     sides = counts[:, PATHOGENIC].sum(axis=1), counts[:, ~PATHOGENIC].sum(axis=1)
+    lower, scores = bool(study.curves.lower[segment]), class_scores(study.curves, segment)
+    thresholds, frozen = bands.thresholds[segment].tolist(), study.saved is not None
+    levels = []
+    for points, threshold in zip(POINTS, thresholds):
+        if not np.isnan(threshold):
+            rule = level_rule(points, lower)
+            short = rounded(threshold, rule, scores, frozen=frozen)
+            levels.append(Level(points, rule, threshold, short))
     return Graded(
         name=study.name(segment),
         score=study.scores[study.segments.split(segment)[0]],
-        lower=bool(study.curves.lower[segment]),
         prior=calibrator.prior,
-        thresholds=bands.thresholds[segment],
+        levels=levels,
         sizes=np.array([study.curves.positives[segment], study.curves.negatives[segment]]),
         with_evidence=np.array(sides),
         local=_local_ratio(calibrator, segment) if drawn else None,
@@ -54,7 +63,9 @@ def _local_ratio(calibrator: Calibrator, segment: int) -> LocalRatio | None:
     )
 
 
-def picture(calibrator: Calibrator, bands: Bands, path: str, width: float | None) -> bytes:
+def picture(
+    calibrator: Calibrator, bands: Bands, path: str, width: float | None
+) -> dict[str, bytes]:
     from minimaxroc.views.figure import figure
 
     able = set(calibrator.candidates.tolist())

@@ -57,7 +57,7 @@ def result_with_files(
     if options.plot:
         from minimaxroc.analyses.report.pictures import gas_picture
 
-        found[options.plot] = gas_picture(table, options.plot, options.plot_size)
+        found |= gas_picture(table, options.plot, options.plot_size)
     has_model = len(table) and isinstance(options.model, str) and not callable(options.kernel)
     return Result([_with_model(table, model) if returning and has_model else table], found)
 

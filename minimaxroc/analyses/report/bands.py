@@ -6,6 +6,7 @@ from minimaxroc import __version__
 from minimaxroc.analyses.evidence.bands import Calibrator, saved_bands
 from minimaxroc.analyses.evidence.views import MOST_REPLICATES, graded, largest_first
 from minimaxroc.analyses.inputs.study import Study
+from minimaxroc.analyses.job import Job
 from minimaxroc.levels import POINTS
 from minimaxroc.options.evidence import EvidenceOptions
 from minimaxroc.options.report import ReportOptions
@@ -21,7 +22,7 @@ def bands_report(
     options: ReportOptions,
     warnings: list[str],
     format: str,
-    on_terminal: bool,
+    job: Job,
 ) -> bytes:
     usable = {field.name for field in fields(EvidenceOptions)} - {"bootstrap", "plot"} | {"format"}
     others = [field.name for field in fields(options) if field.name not in usable]
@@ -55,7 +56,8 @@ def bands_report(
     if format == "html":
         from minimaxroc.views.page import evidence_page
 
-        return evidence_page(sections, remarks)
+        return evidence_page(sections, remarks, job.command)
     from minimaxroc.views.terminal import evidence_summary
 
-    return evidence_summary(sections, remarks, styled=on_terminal)
+    assert job.destination is not None
+    return evidence_summary(sections, remarks, styled=job.destination.isatty())

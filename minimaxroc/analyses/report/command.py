@@ -49,9 +49,7 @@ def _report(job: Job, options: ReportOptions, notices: list[str]) -> Result:
         from minimaxroc.analyses.report.bands import bands_report
 
         warnings = _warnings(notices, job, options)
-        shown = bands_report(
-            study, study.saved.prior, options, warnings, format, job.destination.isatty()
-        )
+        shown = bands_report(study, study.saved.prior, options, warnings, format, job)
         return Result(None, {job.destination.path: shown})
     found = find_thresholds(study, options)
     chosen = threshold_result(found, options)
@@ -92,7 +90,13 @@ def _findings(keeper: RowKeeper, found: Thresholds, options: ReportOptions) -> F
     drawn = worth_drawing(study, order)
     listed = order[:MOST_LISTED].tolist()
     ranking = [
-        Entry(study.name(segment), area, points_of(study, thresholds, segment))
+        Entry(
+            study.name(segment),
+            area,
+            points_of(study, thresholds, segment),
+            using.owners[study.segments.split(segment)[0]] if using else None,
+            bool(study.training[segment]),
+        )
         for segment, area in zip(listed, areas.take(study.shown.searchsorted(listed)).to_pylist())
     ]
     comparisons, not_compared = compare_drawn(
@@ -112,9 +116,7 @@ def _findings(keeper: RowKeeper, found: Thresholds, options: ReportOptions) -> F
         classes=study.summary.classes,
         left_out=study.left_out,
         options=options,
-        saved=using.owners[study.segments.split(listed[0])[0]] if using else None,
         by_subject=study.subjects is not None,
-        is_training=bool(study.training[listed[0]]),
         sharing=sharing(listed[0]) if sharing and has_cut else None,
     )
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from minimaxroc.analyses.inputs.study import Study
 from minimaxroc.analyses.report.histogram import histogram
-from minimaxroc.analyses.report.rounding import rounded
+from minimaxroc.analyses.report.rounding import class_scores, rounded
 from minimaxroc.engine.arrays import ratio
 from minimaxroc.engine.criteria import CRITERIA, Best, Confusion
 from minimaxroc.engine.cuts import Cuts, join
@@ -69,11 +69,11 @@ def drawn_curve(
     # A cut tuned on these rows would be mistaken for a fair rival of a frozen one.
     names = [] if "saved" in asked else [name for name in RIVALS if name not in asked]
     rivals = {name: Best(CRITERIA[name]) for name in names}
-    scores = [side.scores[side.starts[0] : side.ends[0]] for side in curves.tally.sides]
+    scores = class_scores(curves, 0)
 
     def mark(name: str, rule: str, threshold: float, stop: int) -> Mark:
-        short = threshold if name == "fixed" else rounded(threshold, rule, scores)
-        return Mark(name, rule, threshold, stop, short)
+        short = rounded(threshold, rule, scores, frozen=name == "saved")
+        return Mark(name, rule, threshold, stop, threshold if name == "fixed" else short)
 
     def landmarks(cuts: Cuts) -> list[int]:
         """Where the points, and then the rivals, are among these cuts."""
@@ -96,13 +96,13 @@ def drawn_curve(
     # Unless subjects were looked for, the rows are not known to be independent.
     has_interval = area["auc_low"] is not None and study.source.spec.request.subjects
     has_interval = has_interval and not study.training[segment]
-    totals = curves.positives.item(), curves.negatives.item()
+    positives, negatives = curves.positives.item(), curves.negatives.item()
     return Curve(
         name=study.name(segment),
         score=_as_transformed(study, study.segments.split(segment)[0]),
         lower=lower,
-        positives=curves.positives.item(),
-        negatives=curves.negatives.item(),
+        positives=positives,
+        negatives=negatives,
         auc=area["auc"],
         stops=stops,
         every_cut=len(cuts) == sum(sizes) - len(sizes) + 1,
@@ -121,7 +121,9 @@ def drawn_curve(
         ranked_last=(curves.last_positives.item(), curves.last_negatives.item()),
         confidence=confidence,
         auc_interval=(area["auc_low"], area["auc_high"]) if has_interval else None,
-        band=_band(stops, *totals, confidence) if has_interval and is_counted else None,
+        band=_band(stops, positives, negatives, confidence)
+        if has_interval and is_counted
+        else None,
     )
 
 

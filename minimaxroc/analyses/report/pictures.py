@@ -1,7 +1,6 @@
 """The pictures that --plot writes. The path's suffix chooses the format."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -19,33 +18,28 @@ from minimaxroc.options.threshold import ThresholdOptions
 from minimaxroc.results import Array
 from minimaxroc.views import charts, risk
 from minimaxroc.views.axes import Chart
-from minimaxroc.views.figure import figure
+from minimaxroc.views.figure import Files, figure
 from minimaxroc.views.findings import Curve, Sharing
-from minimaxroc.views.numerals import label
 from minimaxroc.views.sharing import chart as sharing_chart
 
 
-def threshold_picture(
-    study: Study, table: pa.Table, options: ThresholdOptions, width: float | None = None
-) -> bytes:
-    path = options.plot
-    assert path is not None
+def threshold_picture(study: Study, table: pa.Table, options: ThresholdOptions) -> Files:
+    assert options.plot is not None
     auc = table["auc"].to_numpy()[:: len(table) // len(study.curves)]
     risks = risks_of(study, options.risk) if isinstance(options, ReportOptions) else None
     curves = _best_curves(study, auc, options.confidence, risks, table)
+    first = curves[0]
     if len(study.curves) > 1:
-        return figure(
-            [charts.overlaid_roc(curves, len(study.curves)), *_risk_panels(curves)], path, width
-        )
-    (curve,) = curves
-    if curve.risk:
-        return figure([charts.roc(curve), *_risk_panels(curves)], path, width)
-    panels = [
-        charts.roc(curve),
-        charts.distributions(curve, study.summary.classes),
-        charts.accuracy(curve, options.prevalence),
-    ]
-    return figure(panels, path, width)
+        panels = [charts.overlaid_roc(curves, len(study.curves)), *_risk_panels(curves)]
+    elif first.risk:
+        panels = [charts.roc(first), *_risk_panels(curves)]
+    else:
+        panels = [
+            charts.roc(first),
+            charts.distributions(first, study.summary.classes),
+            charts.accuracy(first, options.prevalence),
+        ]
+    return figure(panels, options.plot, options.plot_size)
 
 
 def _best_curves(
@@ -71,15 +65,8 @@ def _best_curves(
 
 def _risk_panels(curves: list[Curve]) -> list[Chart]:
     """Of the first curve that has a risk."""
-    risky = [(curve, curve.risk) for curve in curves if curve.risk]
-    if not risky:
-        return []
-    first, own = risky[0]
-    calibration, decision = risk.calibration(own, with_bars=first.is_counted), risk.decision(own)
-    if len(curves) == 1:
-        return [calibration, decision]
-    key = label(first.name, charts.LONGEST_NAME)
-    return [replace(calibration, key=key), replace(decision, key=key)]
+    first = next((curve for curve in curves if curve.risk), None)
+    return risk.panels(first, named=len(curves) > 1) if first else []
 
 
 def sharing_picture(
@@ -87,8 +74,8 @@ def sharing_picture(
     table: pa.Table,
     sharing: Callable[[int], Sharing],
     path: str,
-    width: float | None = None,
-) -> bytes:
+    width: float | None,
+) -> Files:
     """Of the pool with the highest AUC that has a cut."""
     firsts = table.take(np.arange(0, len(table), len(table) // len(study.curves)))
     auc = np.where(firsts["threshold"].is_null().to_numpy(), np.nan, firsts["auc"].to_numpy())
@@ -99,13 +86,13 @@ def sharing_picture(
     return figure([sharing_chart(shared, side) for side in (0, 1)], path, width)
 
 
-def roc_picture(study: Study, path: str, risks: Risks | None, width: float | None = None) -> bytes:
+def roc_picture(study: Study, path: str, risks: Risks | None, width: float | None) -> Files:
     auc = AUC.total(list(study.curves.map(AUC.measure)))
     curves = _best_curves(study, auc, AucOptions().confidence, risks)
     others = _risk_panels(curves) or [charts.precision_recall(curves)]
     return figure([charts.overlaid_roc(curves, len(auc)), *others], path, width)
 
 
-def gas_picture(table: pa.Table, path: str, width: float | None = None) -> bytes:
+def gas_picture(table: pa.Table, path: str, width: float | None) -> Files:
     steps = table.to_pylist()
     return figure([charts.path(steps), charts.features(steps)], path, width)

@@ -85,11 +85,11 @@ def threshold_result(found: Thresholds, options: ThresholdOptions) -> Result:
         if found.sharing and failure:
             raise DataError(failure)
         if found.sharing:
-            files[options.plot] = sharing_picture(
+            files |= sharing_picture(
                 study, found.table, found.sharing, options.plot, options.plot_size
             )
         else:
-            files[options.plot] = threshold_picture(study, found.table, options, options.plot_size)
+            files |= threshold_picture(study, found.table, options)
     return Result([table], files, failure=failure)
 
 
