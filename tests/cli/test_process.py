@@ -134,8 +134,8 @@ def test_a_terminal_gets_a_card(folder):
         assert process.wait(PATIENCE) == 0
     assert "\x1b[" in screen
     lines = [line.split() for line in re.sub(r"\x1b\[[\d;]*m", "", screen).splitlines()]
-    assert ["threshold", "6.4"] in lines
-    assert ["sensitivity", "0.7927"] in lines
+    assert lines[0][-2:] == [">=", "6.4"]
+    assert lines[1][:2] == ["sensitivity", "0.7927"]
 
 
 @pytest.mark.parametrize("line", ["tally scores.tsv", "auc scores.tsv --format parquet"])
