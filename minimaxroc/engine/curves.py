@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from minimaxroc.engine.arrays import range_sums, run_starts, segmented_keys, sort_rows
-from minimaxroc.engine.cuts import Cuts, accumulate, join, key_signs
+from minimaxroc.engine.cuts import Cuts, accumulate, join, key_signs, untied_corners
 from minimaxroc.engine.tally import ClassTally, Entries, Tally, split_points
 from minimaxroc.parallel import SERIAL, Workers
 from minimaxroc.results import Array
@@ -193,14 +193,17 @@ class Curves:
             side.read(stretch.starts, stretch.ends, backwards, fold=True)
             for side, stretch in zip(self.tally.sides, (plan.positives, plan.negatives))
         ]
+        # The cut that closes a curve is a tie.
+        last = self.last_positives[plan.segments] + self.last_negatives[plan.segments]
+        if for_areas and len(lower) == 1 and not (plan.closes and last[0]):
+            corners = _corners(positives, negatives, lower[0])
+            if corners is not None:
+                return self._placed(corners, plan)
         counts = None
         if positives.counts is not None or negatives.counts is not None:
             counts = [part.filled_counts() for part in parts]
         sizes = positives.sizes + negatives.sizes
-        # The cut that closes a curve is a tie that the block's own count of ties would lack.
-        last = self.last_positives[plan.segments] + self.last_negatives[plan.segments]
-        for_areas = for_areas and not (plan.closes and last.any())
-        cuts = accumulate(*_merged(positives, negatives, counts, lower), sizes, for_areas=for_areas)
+        cuts = accumulate(*_merged(positives, negatives, counts, lower), sizes)
         return self._placed(cuts, plan)
 
     def _placed(self, cuts: Cuts, plan: BlockPlan) -> Cuts:
@@ -257,6 +260,17 @@ def _ranges_between(side: ClassTally, segment: int, points: list[tuple[Any, bool
     """A row of start and end for each part that the points split a class's scores into."""
     inner = [side.position(segment, *point) for point in points]
     return np.column_stack([[side.starts[segment], *inner], [*inner, side.ends[segment]]])
+
+
+def _corners(positives: Entries, negatives: Entries, lower: bool) -> Cuts | None:
+    """A piece's corners, where they are fewer than its cuts and each row counts once."""
+    parts = positives, negatives
+    if len(positives.scores) >= len(negatives.scores) or any(
+        part.counts is not None and (part.counts.dtype.kind == "f" or (part.counts > 1).any())
+        for part in parts
+    ):
+        return None
+    return untied_corners(*(part.scores if lower else -part.scores for part in parts))
 
 
 def _merged(

@@ -42,8 +42,8 @@ class Cuts:
     # For weighted rows: the sums of squared weights that each cut adds.
     tp_squares: Array | None = None
     fp_squares: Array | None = None
-    # Where the cuts inside runs of negatives were left out: each piece's sum of its ties' cubes.
-    tie_cubes: Array | None = None
+    # No rows tie, so a longer step than one row is a run of negatives.
+    is_untied: bool = False
 
     def __len__(self) -> int:
         return len(self.key)
@@ -187,13 +187,8 @@ def join(blocks: Sequence[Cuts]) -> Cuts:
     return Cuts(key, tp, fp, segments[first], starts[first], positives[first], negatives[first])
 
 
-def accumulate(
-    keys: Array, positive: Array, counts: Array | None, sizes: Array, *, for_areas: bool = False
-) -> Cuts:
-    """Whole curves from rows that are sorted by key within each segment, NaN last.
-
-    No area depends on the cuts inside a run of negatives, so `for_areas` may leave them out.
-    """
+def accumulate(keys: Array, positive: Array, counts: Array | None, sizes: Array) -> Cuts:
+    """Whole curves from rows that are sorted by key within each segment, NaN last."""
     ends, segments = np.cumsum(sizes), np.arange(len(sizes))
     closes = np.empty(len(keys), bool)
     np.not_equal(keys[1:], keys[:-1], out=closes[:-1])
@@ -201,14 +196,6 @@ def accumulate(
     if np.isnan(keys[final_rows]).any():
         closes &= ~np.isnan(keys)
     closes[final_rows] = True
-    tie_cubes = None
-    if for_areas and counts is None:
-        tie_cubes = _tie_cubes(closes, ends, sizes)
-        is_needed = positive | ~closes
-        is_needed[1:] |= ~closes[:-1]
-        is_needed[:-1] |= positive[1:] | ~closes[1:]
-        is_needed[final_rows] = True
-        closes &= is_needed
     last_rows = np.flatnonzero(closes)
     openings = last_rows.searchsorted(ends - sizes)
     # How many rows each cut has passed. A curve opens where the one before it ended.
@@ -243,17 +230,23 @@ def accumulate(
             firsts = np.append(0, last_rows + 1)[:-1]
             squares = [np.insert(np.add.reduceat(c**2, firsts), openings, 0) for c in by_class]
     lasts = starts + lengths - 1
-    return Cuts(
-        key, tp, fp, segments, starts, tp[lasts], fp[lasts], squares[0], squares[1], tie_cubes
-    )
+    return Cuts(key, tp, fp, segments, starts, tp[lasts], fp[lasts], squares[0], squares[1])
 
 
-def _tie_cubes(closes: Array, ends: Array, sizes: Array) -> Array:
-    """A row that ties with no other is a tie of one."""
-    tied = np.flatnonzero(~closes)
-    starts = run_starts(tied - np.arange(len(tied)))
-    ties, pieces = np.diff(starts, append=len(tied)) + 1.0, ends.searchsorted(tied[starts], "right")
-    return np.asarray(sizes + np.bincount(pieces, ties**3 - ties, len(sizes)))
+def untied_corners(positives: Array, negatives: Array) -> Cuts | None:
+    """From each class's ascending keys, only the cuts on either side of a positive.
+
+    No area depends on the other cuts. These are for areas alone, and have no keys. None if any tie.
+    """
+    ahead = negatives.searchsorted(positives)
+    if (negatives.take(ahead, mode="clip") == positives).any() or any(
+        (keys[1:] == keys[:-1]).any() for keys in (positives, negatives)
+    ):
+        return None
+    tp, fp = np.arange(2 * len(positives) + 2) >> 1, np.empty(2 * len(positives) + 2, np.int64)
+    fp[0], fp[1:-1:2], fp[2::2], fp[-1] = 0, ahead, ahead, len(negatives)
+    zero = np.zeros(1, np.int64)
+    return Cuts(np.empty(len(tp)), tp, fp, zero, zero, tp[-1:], fp[-1:], is_untied=True)
 
 
 def curves_of_rows(keys: Array, positive: Array, counts: Array | None = None) -> Cuts:

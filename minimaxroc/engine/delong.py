@@ -88,14 +88,15 @@ def _moments(
 def _rank_scatter(cuts: Cuts) -> Array:
     # Summed, tied x before x after is (N^3 - the sum of tied^3) / 3, with nothing to cancel.
     tp, fp = cuts.tp_steps, cuts.fp_steps
-    if cuts.tie_cubes is None:
+    if cuts.is_untied:
+        before, after = (tp.reached[at] + fp.reached[at] for at in (cuts.starts, cuts.lasts))
+        rows = after - before
+        total = rows * before * after + (rows**3 - rows) / 3
+    else:
         called, terms = tp.reached + fp.reached, tp.gain + fp.gain
         terms *= called
         terms[1:] *= called[:-1]
         total = cuts.sums(terms)
-    else:
-        before, after = (tp.reached[at] + fp.reached[at] for at in (cuts.starts, cuts.lasts))
-        total = (after - before) * before * after + ((after - before) ** 3 - cuts.tie_cubes) / 3
     return ratio(total, (2.0 * (cuts.positives + cuts.negatives)) ** 2)
 
 

@@ -78,3 +78,21 @@ def test_threads_that_share_a_column_sort_it_whole(threads, memory, monkeypatch)
     for side, values in zip(tally.sides, (scores[positive], scores[~positive])):
         assert listed(side, 0) == sorted(values[~np.isnan(values)].tolist())
         assert side.unscored[0] == np.isnan(values).sum()
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_batches_of_one_group_each_need_no_group_for_each_row(seed, monkeypatch):
+    shrink_blocks(monkeypatch)
+    random = np.random.default_rng(seed)
+    width, order = 1 + seed % 2, random.permutation(GROUPS)
+    scores = random.normal(size=(GROUPS, 90, width)).round(random.choice([0, 6]))
+    positive = random.random((GROUPS, 90)) < random.choice([0.01, 0.5])
+    budget = Budget(random.choice([1500, 10_000, 1 << 30]))
+    builder = TallyBuilder(width, lambda: order, budget=budget)
+    for group in order.tolist():
+        for rows in np.split(np.arange(90), 9):
+            builder.add(scores[group, rows], positive[group, rows], group, None)
+    for side, members in zip(builder.finish().sides, (positive, ~positive)):
+        for segment in range(width * GROUPS):
+            score, group = segment // GROUPS, order[segment % GROUPS]
+            assert listed(side, segment) == sorted(scores[group, members[group], score])
