@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import Field, fields
-from inspect import Parameter, cleandoc, signature
+from inspect import Parameter, signature
 from typing import Any, TypeVar, get_args
 
 from minimaxroc.options import parsers
 from minimaxroc.options.declare import Options, declaration
+from minimaxroc.options.docstrings import documented, meaning_of
 from minimaxroc.options.output import OutputOptions, field_names
 from minimaxroc.options.plot_size import millimetres
 
@@ -79,9 +80,7 @@ def keywords_of(
         _keywords_by_type[declared.__name__.replace("Options", "Keywords")] = options
         meanings = {p.name: _POSITIONAL[p.name] for p in named}
         meanings |= {name: _meaning(name, field) for name, field in options.items()}
-        entries = (f"{name}\n    {meaning}" for name, meaning in meanings.items())
-        summary = cleandoc(function.__doc__ or "")
-        function.__doc__ = "\n".join([summary, "", "Parameters", "----------", *entries])
+        function.__doc__ = documented(function.__doc__, meanings)
         keywords = [
             Parameter(name, Parameter.KEYWORD_ONLY, default=f.default, annotation=_accepted(f))
             for name, f in options.items()
@@ -95,10 +94,11 @@ def keywords_of(
 def _meaning(name: str, field: Field[Any]) -> str:
     if name == "ax":
         return "One of your matplotlib axes to draw the picture on, or a list for its panels."
+    if name == "format" and "html" in declaration(field).choices:
+        return "Only html: in Python a report is a page."
     if name != field.name:
-        return f"Another name for {field.name}."
-    rules = declaration(field)
-    return rules.help + (f" One of {', '.join(rules.choices)}." if rules.choices else "")
+        return f"Another name for `{field.name}`."
+    return meaning_of(field)
 
 
 def _accepted(field: Field[Any]) -> str:

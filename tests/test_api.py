@@ -13,6 +13,8 @@ import pytest
 import minimaxroc
 from minimaxroc import api
 
+DOCUMENTED = [*filter(str.islower, minimaxroc.__all__), "GasClassifier"]
+
 
 @pytest.fixture
 def frame(folder):
@@ -139,10 +141,23 @@ def test_the_signatures_show_the_options():
 
 
 def test_a_docstring_explains_each_parameter():
-    for name in filter(str.islower, minimaxroc.__all__):
+    for name in DOCUMENTED:
         function = getattr(minimaxroc, name)
         explained = re.findall(r"^(\w+)\n    \S", function.__doc__, re.MULTILINE)
         assert explained == list(inspect.signature(function).parameters)
+
+
+def test_docstrings_name_keywords_and_not_flags():
+    functions = [getattr(minimaxroc, name) for name in DOCUMENTED]
+    keywords = {key for own in functions for key in inspect.signature(own).parameters}
+    for function in functions:
+        entries = function.__doc__.partition("----------")[2]
+        assert not re.findall(r"(?<![\w-])--?[a-z]\S*|\b[KN]\b", entries)
+        assert set(re.findall(r"`(\w+)", entries)) <= keywords
+    assert 'With `missing="worst"`, a feature' in minimaxroc.gas_select.__doc__
+    assert "30 with `stable`;" in minimaxroc.GasClassifier.__doc__
+    assert "format\n    Only html" in minimaxroc.report.__doc__
+    assert "wildcard" not in minimaxroc.GasClassifier.__doc__
 
 
 def test_the_typed_keywords_are_current():

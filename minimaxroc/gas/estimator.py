@@ -1,6 +1,7 @@
 """GAS as a scikit-learn classifier and feature selector."""
 
 from dataclasses import fields
+from inspect import signature
 from typing import Any, Self
 
 import numpy as np
@@ -18,19 +19,25 @@ from minimaxroc.gas.problem import LocalPool, Problem, fitting
 from minimaxroc.gas.risk import risk_of, risk_without_folds
 from minimaxroc.gas.selection import select
 from minimaxroc.gas.validation import ValidationPlan, validate
-from minimaxroc.options.gas import DEFAULT_FEATURES, SearchOptions
+from minimaxroc.options.docstrings import documented, meaning_of
+from minimaxroc.options.gas import DEFAULT_FEATURES, GasOptions, SearchOptions
 from minimaxroc.parallel import thread_workers
 from minimaxroc.results import Array
 
 _CHECKS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
+# What the estimator takes beyond the option of the same name.
+_ALSO = {
+    "model": " It may also be any scikit-learn classifier.",
+    "kernel": " It may also be a function.",
+    "keep": " Here it is a column's name or number, or a list of them.",
+    "threads": " -1 is the same as None.",
+}
 
 
 class GasClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):  # type: ignore[misc]
     """Selects features by Greedy AUC Stepwise, and calls at the minimax threshold.
 
-    The parameters are the options of `gas-select`. `model` may also be any scikit-learn
-    classifier, and `kernel` a function. `keep` has columns' names or numbers, and `threads=-1`
-    uses every core. The second of `classes_` is the positive one.
+    The second of `classes_` is the positive one.
 
     After `fit`, `selected_` has the chosen columns in order, `train_auc_` the training AUC after
     each, `threshold_` the cut on the model's own scale, and `stop_` why the search ended.
@@ -155,3 +162,14 @@ class GasClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):  # type: ign
         tags.classifier_tags.multi_class = False
         tags.input_tags.allow_nan = True
         return tags
+
+
+def _meaning(name: str) -> str:
+    text = meaning_of(GasOptions.__dataclass_fields__[name])
+    # The estimator matches no patterns against its columns.
+    return text.removesuffix(" It may be a list; * is a wildcard.") + _ALSO.get(name, "")
+
+
+GasClassifier.__doc__ = documented(
+    GasClassifier.__doc__, {name: _meaning(name) for name in signature(GasClassifier).parameters}
+)
