@@ -1,6 +1,6 @@
 """What there is to show. The analyses fill it in; every view in this package only reads it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -87,6 +87,8 @@ class Curve:
     auc_interval: tuple[float, float] | None
     # The outline of the ROC curve's confidence band: false positive rates, and sensitivities.
     band: tuple[Array, Array] | None
+    # Gives a threshold, under a rule, in the fewest digits that call the same rows.
+    shortest: Callable[[float, str], float]
     risk: RiskCurves | None = None
     # Whether its rows are independent, and weigh alike.
     is_counted: bool = True

@@ -1,13 +1,16 @@
 """A methods paragraph for a paper. It describes only what this run did, and cites only that."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from minimaxroc import __version__
 from minimaxroc.feedback import listed
+from minimaxroc.results import Classes
 from minimaxroc.views import wording
+from minimaxroc.views.evidence import Graded
 from minimaxroc.views.findings import Findings
 from minimaxroc.views.numerals import amount, label, labels, short_percent
+from minimaxroc.views.provenance import how_made
 
 # By the form in which the text cites them.
 REFERENCES = {
@@ -26,6 +29,9 @@ REFERENCES = {
     "Stat Med 25:559-573.",
     "Obuchowski 1997": "Obuchowski NA (1997). Nonparametric analysis of clustered ROC curve data. "
     "Biometrics 53:567-578.",
+    "Pejaver et al. 2022": "Pejaver V, et al. (2022). Calibration of computational tools for "
+    "missense variant pathogenicity classification and ClinGen recommendations for PP3/BP4 "
+    "criteria. Am J Hum Genet 109:2163.",
     "Sanchez 2016": "Sanchez IE (2016). Optimal threshold estimation for binary classifiers using "
     "game theory. F1000Research 5:2762.",
     "Zhang et al. 2013": "Zhang Y, Zhong L, Xu B, et al. (2013). SpermatogenesisOnline 1.0: a "
@@ -48,7 +54,11 @@ class Methods(NamedTuple):
 
 def methods(findings: Findings) -> Methods:
     parts = (_cases, _scores, _thresholds, _uncertainty, _areas)
-    text = " ".join(sentence for part in parts for sentence in part(findings))
+    return _with_references(sentence for part in parts for sentence in part(findings))
+
+
+def _with_references(sentences: Iterable[str]) -> Methods:
+    text = " ".join(sentences)
     return Methods(text, [full for cited, full in REFERENCES.items() if cited in text])
 
 
@@ -61,19 +71,23 @@ def _cases(findings: Findings) -> Iterator[str]:
             yield f"For {listed(labels(names, 80))}, {end} values were taken as positive."
     if findings.total > len(findings.curves):
         yield f"In all, {findings.total:,} curves were examined."
-    if classes.label is not None:
-        negative = "anything else" if classes.rest_negative else listed(classes.negative)
-        yield label(
-            f"A case was positive if its {classes.label} was {listed(classes.positive)}, and "
-            f"negative if it was {negative}.",
-            2000,
-        )
+    yield from _classes(classes, "case", "positive", "negative")
     where = f"For {label(best.name)} there" if findings.total > 1 else "There"
     weighted = ", by weight" if findings.options.weight else ""
     yield (
         f"{where} were {amount(best.positives)} positive and {amount(best.negatives)} negative "
         f"cases{weighted}."
     )
+
+
+def _classes(classes: Classes, case: str, positive: str, negative: str) -> Iterator[str]:
+    if classes.label is not None:
+        others = "anything else" if classes.rest_negative else listed(classes.negative)
+        yield label(
+            f"A {case} was {positive} if its {classes.label} was {listed(classes.positive)}, and "
+            f"{negative} if it was {others}.",
+            2000,
+        )
 
 
 def _scores(findings: Findings) -> Iterator[str]:
@@ -83,7 +97,7 @@ def _scores(findings: Findings) -> Iterator[str]:
         opening = f"For {label(name)}, cases" if len(findings.models) > 1 else "Cases"
         yield (
             f"{opening} were scored by a saved model of {listed(labels(features, 80), 40)}, not "
-            f"refitted here: {label(model.method.rstrip('.'), 2000)}."
+            f"refitted here: {label(how_made(model), 2000)}."
         )
     if findings.models:
         yield "Greedy AUC Stepwise selection follows Zhang et al. 2013."
@@ -172,3 +186,35 @@ def _areas(findings: Findings) -> Iterator[str]:
         best = len(findings.curves)
         among = f"the pairs among the {best} best curves" if findings.total > best else "its pairs"
         yield f"Each test's q-values allow for {among} (Benjamini and Hochberg 1995)."
+
+
+def evidence_methods(
+    shown: list[Graded], classes: Classes, *, lower: bool, weighted: bool, replicates: int
+) -> Methods:
+    first = shown[0]
+    sentences = [
+        f"Bands of {label(first.score)} that count as ACMG/AMP evidence (PP3 and BP4) were "
+        f"assessed with minimaxroc {__version__}.",
+        "They were frozen in a saved file, and not refitted here.",
+        "The likelihood ratio that each level needs follows Pejaver et al. 2022, for a prior "
+        f"probability of pathogenicity of {short_percent(first.prior)}.",
+        f"{'Lower' if lower else 'Higher'} values were taken as pathogenic.",
+        *_classes(classes, "variant", "pathogenic", "benign"),
+    ]
+    for name, own in zip(labels([own.name for own in shown], 80), shown):
+        where = "There" if own.name == own.score else f"For {name} there"
+        sentences.append(
+            f"{where} were {amount(own.sizes[0])} pathogenic and {amount(own.sizes[1])} benign "
+            f"variants{', by weight' * weighted}."
+        )
+    sentences.append(
+        "A band's likelihood ratio is the share of the pathogenic variants that lie in it, over "
+        "the share of the benign ones; its 95% interval is by the log method, widened for a small "
+        "class."
+    )
+    if any(own.local for own in shown):
+        sentences.append(
+            "The local likelihood ratio was taken in a window around each score, with a one-sided "
+            f"95% bound from {replicates:,} bootstrap replicates."
+        )
+    return _with_references(sentences)

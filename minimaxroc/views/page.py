@@ -9,7 +9,7 @@ from minimaxroc.views import charts, evidence, numerals, risk, sharing, verdicts
 from minimaxroc.views.axes import Axis, Line, Polygon
 from minimaxroc.views.findings import Curve, Findings, rule_at
 from minimaxroc.views.formula import formula_rows
-from minimaxroc.views.methods import methods
+from minimaxroc.views.methods import Methods, methods
 
 # The side of a chart's square, in the units of its SVG.
 SIDE = 270
@@ -22,13 +22,15 @@ _PREVALENCES = [
 
 
 def page(findings: Findings) -> bytes:
-    return _rendered("page.html", findings=findings, methods=methods(findings))
+    written = methods(findings)
+    return _rendered("page.html", findings=findings, methods=written, command=findings.command)
 
 
-def evidence_page(sections: list[evidence.Section], remarks: list[str], command: str) -> bytes:
-    return _rendered(
-        "evidence.html", evidence=evidence, sections=sections, remarks=remarks, command=command
-    )
+def evidence_page(
+    sections: list[evidence.Section], remarks: list[str], written: Methods, command: str
+) -> bytes:
+    values = {"sections": sections, "remarks": remarks, "methods": written, "command": command}
+    return _rendered("evidence.html", evidence=evidence, **values)
 
 
 def _rendered(template: str, **values: Any) -> bytes:
@@ -79,15 +81,19 @@ def _sliders(curve: Curve, findings: Findings) -> dict[str, Any]:
     scores = stops.threshold[~np.isnan(stops.threshold)]
     thresholds = scores.copy()
     rules = [rule_at(stop, lower=curve.lower) for stop in range(len(thresholds))]
+    shown = list(map(curve.shortest, scores.tolist(), rules))
     for mark in reversed(marks):
-        rules[mark.stop], thresholds[mark.stop] = mark.rule, mark.threshold
+        thresholds[mark.stop] = mark.threshold
+        # A typed threshold is inclusive, so "> 14" would not read back where 14 is a score.
+        if "=" in mark.rule or mark.rounded not in scores[mark.stop + 1 :]:
+            rules[mark.stop], shown[mark.stop] = mark.rule, mark.rounded
     order = np.arange(len(thresholds))[:: 1 if curve.lower else -1]
     given = findings.options.single_prevalence
     prevalence = curve.prevalence if given is None else float(given)
     prevalences = sorted({*_PREVALENCES, curve.prevalence, prevalence})
     accuracy = charts.accuracy(curve, None).y
     return {
-        "rules": [numerals.cut(rules[stop], thresholds[stop]) for stop in order],
+        "rules": [numerals.cut(rules[stop], shown[stop]) for stop in order],
         "scores": [numerals.exact(scores[stop]) for stop in order],
         "lower": curve.lower,
         "everyCut": curve.every_cut,

@@ -10,24 +10,13 @@ from minimaxroc.results import Classes
 from minimaxroc.views import numerals
 from minimaxroc.views.findings import Curve, Entry, Findings, Row
 from minimaxroc.views.numerals import exact, percent, short_percent, significant
+from minimaxroc.views.provenance import AIMS, how_made
 
 _NAMES = {
     "youden": "Youden",
     "accuracy": "best accuracy",
     "saved": "frozen",
     **{name: name.upper() for name in ("f1", "mcc", "ppv", "npv", "fdr")},
-}
-_AIMS = {
-    "minimax": "has the highest accuracy at the least favourable prevalence",
-    "equal": "brings sensitivity and specificity closest together",
-    "youden": "has the largest sum of sensitivity and specificity (Youden's index)",
-    "closest": "lies closest to the top left corner of the ROC plot",
-    "product": "has the largest product of sensitivity and specificity",
-    "f1": "has the highest F1 score",
-    "mcc": "has the highest Matthews correlation",
-    "kappa": "has the highest Cohen's kappa",
-    "ppv": "has the highest positive predictive value",
-    "npv": "has the highest negative predictive value",
 }
 Writer = Callable[[float | None], str]
 _ALWAYS: list[tuple[str, str, Writer]] = [
@@ -116,7 +105,7 @@ def aim(name: str, findings: Findings) -> str:
         best, held = ("sensitivity", "specificity")[:: 1 if name == "rule-in" else -1]
         level = short_percent(float(options.grey_zone or 0))
         return f"has the highest {best} at a {held} of at least {level} ({name})"
-    text = _AIMS.get(name, f"has the highest {name}")
+    text = AIMS.get(name, f"has the highest {name}")
     if name == "minimax" and (options.payoff or options.cost_ratio or options.prevalence):
         text = _narrowed_game(findings)
     elif options.single_prevalence is not None:
@@ -275,7 +264,7 @@ def selection(findings: Findings, *, drawn: int, rows: int) -> str:
 def validation(findings: Findings) -> str:
     assert findings.model is not None
     name = f" of {findings.ranking[0].area['score']}" if len(findings.models) > 1 else ""
-    return f"The model{name}: {findings.model.method.rstrip('.')}."
+    return f"The model{name}: {how_made(findings.model)}."
 
 
 def notes(entries: Sequence[Entry], total: int) -> list[str]:

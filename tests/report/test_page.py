@@ -4,6 +4,7 @@ from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from minimaxroc.views.numerals import percent
@@ -80,12 +81,45 @@ def test_the_slider_gives_the_counts_of_threshold_at(show, browser, cli, write, 
 def test_the_page_opens_at_the_chosen_cut(show, browser, cli, options):
     show(f"{RADIUS} {options}")
     row, cells = cli(f"threshold {RADIUS} {options}").row, shown(browser)
-    assert typed(cells["rule"]) == f"{row['rule']} {row['threshold']!r}"
     headline = browser.value("document.querySelector('.call .rule').textContent")
+    assert headline == f"mean radius {cells['rule']}"
     again = cli(f"threshold {RADIUS} --at", typed(headline.removeprefix("mean radius "))).row
     assert counts(cells) == [again[name] for name in CELLS]
     assert counts(cells) == [row[name] for name in CELLS]
     assert cells["ppv"] == percent(row["ppv"])
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "-s plain",
+        "-s plain --midpoint",
+        "-s falling --direction lower",
+        "-s single",
+        "-s single --at 0.7",
+        "-s tied --at '>1'",
+    ],
+)
+def test_a_shown_threshold_is_short_and_reads_back(show, browser, cli, options):
+    label = np.arange(40) % 2
+    plain = np.random.default_rng(2).normal(1.5 * label)
+    # In single precision 0.7 is a hair under 0.7, which is the shortest number below 0.75.
+    single = np.append([0.7, 0.75], plain[2:].round() + 0.125).astype(np.float32)
+    columns = {"plain": plain, "falling": -plain, "single": single, "tied": plain.round()}
+    pd.DataFrame(columns | {"label": label}).to_parquet("t.parquet")
+    show(f"t.parquet {options}")
+    first, row = shown(browser), cli(f"threshold t.parquet {options}").row
+    assert counts(first) == [row[name] for name in CELLS]
+    last = int(browser.value(f"{visible('input[name=threshold]')}.max"))
+    stops = [slide(browser, "threshold", n) for n in range(last + 1)]
+    score = options.partition(" --at")[0].removesuffix(" --midpoint")
+    rows = cli(f"threshold t.parquet {score}", *(f"--at={typed(s['rule'])}" for s in stops)).rows
+    assert len(rows) == len(stops)
+    for cells, row in zip(stops, rows):
+        assert len(cells["rule"]) <= len("≥ -0.12345")
+        assert cells["caption"] == f"In this table, at {cells['rule']}"
+        assert counts(cells) == [row[name] for name in CELLS]
+        assert counts(slide(browser, "typed-threshold", repr(cells["rule"][2:]))) == counts(cells)
 
 
 def test_prevalence_moves_the_predictive_values_and_not_the_counts(show, browser, cli):
@@ -144,6 +178,22 @@ def test_figures_save_and_the_methods_copy(show, browser):
     assert "minimax: ≥ 13.96" in picture.itertext()
     assert png.startswith("data:image/png;base64,iVBOR")
     assert methods.startswith("ROC analysis") and "minimaxroc report wdbc.tsv" in methods
+    assert browser.complaints == []
+
+
+def test_the_page_of_bands_has_methods_that_copy(show, browser, cli, write):
+    label = np.arange(900) % 3 == 0
+    write("v.tsv", {"<i>p": np.random.default_rng(0).normal(-3.0 * label), "label": label * 1})
+    cli("evidence v.tsv -s '<i>p' --direction lower --bootstrap 50 --prior 0.1 --save b.json")
+    show("v.tsv --using b.json")
+    copied = browser.value(
+        "navigator.clipboard.writeText = async (text) => (window.taken = text);"
+        "document.getElementById('copy').click(); taken"
+    )
+    assert copied.startswith("Bands of <i>p that count as")
+    for part in "of 10%", "Lower values", "300 pathogenic and 600 benign", "Pejaver V":
+        assert part in copied
+    assert "minimaxroc report v.tsv --using b.json" in copied
     assert browser.complaints == []
 
 

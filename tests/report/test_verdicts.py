@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from minimaxroc.analyses.report.rounding import rounded
+from minimaxroc.options.gas import OBJECTIVES
 from minimaxroc.views.numerals import labels
 from minimaxroc.views.verdicts import without_options
 
@@ -123,3 +124,34 @@ def test_long_names_stay_distinct():
 def test_advice_about_options_is_not_for_the_reader():
     assert without_options("low values count; see --direction.") == "Low values count."
     assert without_options("3 rows not meeting --where") == "3 rows not meeting the filter"
+
+
+IN_WORDS = {
+    "--objective auc": "a ridge penalty of 1, fitted to 569 samples, its features chosen one at a "
+    "time to raise the training AUC.",
+    "--objective gini": "to raise the training Gini coefficient",
+    "--objective chi2": "largest chi-squared statistic",
+    "--objective aic": "to lower Akaike's information criterion",
+    "--objective bic --ridge 0": "without a penalty, fitted to 569 samples, its features chosen "
+    "one at a time to lower the Bayesian information criterion",
+    "--objective cv-auc": "the AUC over inner cross-validation folds",
+    "--model svm --kernel rbf": "with a radial basis function kernel and C = 1,",
+    "-c mcc --at-least ppv=0.5": "has the highest Matthews correlation, given positive predictive "
+    "value of at least 0.5",
+    "--prevalence 0.1:0.2 --cost-ratio 3": "lowest expected cost in the worst case, given a "
+    "prevalence of 0.1 to 0.2 and a miss costing 3 times a false alarm",
+}
+
+
+def test_every_objective_is_tried_in_words():
+    assert {line.split()[1] for line in IN_WORDS if "--objective" in line} == set(OBJECTIVES)
+
+
+@pytest.mark.parametrize("options", IN_WORDS)
+def test_how_a_model_was_made_is_said_in_words(cli, numbers, options):
+    cli(f"gas-select wdbc.tsv -l diagnosis -s 'mean r*' -k 1 --cv 0 --save m.json {options}")
+    assert IN_WORDS[options] in numbers("wdbc.tsv --using m.json")["methods"]
+    for format in "text", "html":
+        text = " ".join(cli(f"report wdbc.tsv --using m.json --format {format}").out.split())
+        assert "fitted to 569 samples" in text
+        assert "the objective" not in text and "the criterion" not in text

@@ -1,6 +1,7 @@
 """What `evidence --plot` and `report --using` show of some bands."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -29,11 +30,11 @@ def graded(calibrator: Calibrator, bands: Bands, segment: int, *, drawn: bool) -
     sides = counts[:, PATHOGENIC].sum(axis=1), counts[:, ~PATHOGENIC].sum(axis=1)
     lower, scores = bool(study.curves.lower[segment]), class_scores(study.curves, segment)
     thresholds, frozen = bands.thresholds[segment].tolist(), study.saved is not None
-    levels = []
+    levels, limit = [], partial(study.summary.limit, study.segments.split(segment)[0])
     for points, threshold in zip(POINTS, thresholds):
         if not np.isnan(threshold):
             rule = level_rule(points, lower)
-            short = rounded(threshold, rule, scores, frozen=frozen)
+            short = rounded(threshold, rule, scores, frozen=frozen, limit=limit)
             levels.append(Level(points, rule, threshold, short))
     return Graded(
         name=study.name(segment),

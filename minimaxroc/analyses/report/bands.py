@@ -54,9 +54,17 @@ def bands_report(
     if len(sections) < len(study.shown):
         remarks.append(f"These are the largest of {len(study.shown):,}; evidence --using has all.")
     if format == "html":
+        from minimaxroc.views.methods import evidence_methods
         from minimaxroc.views.page import evidence_page
 
-        return evidence_page(sections, remarks, job.command)
+        written = evidence_methods(
+            [section.graded for section in sections],
+            study.summary.classes,
+            lower=bool(study.curves.lower[0]),
+            weighted=options.weight is not None,
+            replicates=MOST_REPLICATES,
+        )
+        return evidence_page(sections, remarks, written, job.command)
     from minimaxroc.views.terminal import evidence_summary
 
     assert job.destination is not None

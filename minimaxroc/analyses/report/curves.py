@@ -1,6 +1,7 @@
 """Curves made small enough to draw: a few of the best, each as a few of its real cuts."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -69,15 +70,21 @@ def drawn_curve(
     # A cut tuned on these rows would be mistaken for a fair rival of a frozen one.
     names = [] if "saved" in asked else [name for name in RIVALS if name not in asked]
     rivals = {name: Best(CRITERIA[name]) for name in names}
-    scores = class_scores(curves, 0)
+    limit = partial(study.summary.limit, study.segments.split(segment)[0])
+    shortest = partial(rounded, classes=class_scores(curves, 0), limit=limit)
 
     def mark(name: str, rule: str, threshold: float, stop: int) -> Mark:
-        short = rounded(threshold, rule, scores, frozen=name == "saved")
+        short = shortest(threshold, rule, frozen=name == "saved")
         return Mark(name, rule, threshold, stop, threshold if name == "fixed" else short)
+
+    def key_of(point: Row) -> float:
+        threshold: float = point["threshold"]
+        is_given = point["criterion"] in ("fixed", "saved")
+        return sign * (limit(point["rule"], threshold) if is_given else threshold)
 
     def landmarks(cuts: Cuts) -> list[int]:
         """Where the points, and then the rivals, are among these cuts."""
-        places = [_place_of(cuts, point["threshold"] * sign, point["rule"]) for point in points]
+        places = [_place_of(cuts, key_of(point), point["rule"]) for point in points]
         called = cuts.called
         return places + [int(called.searchsorted(best(cuts).called[0])) for best in rivals.values()]
 
@@ -117,6 +124,7 @@ def drawn_curve(
         ],
         histogram=histogram(curves, stops),
         risk=risk_curves(curves, risks.select(segment)) if risks and risks.known[segment] else None,
+        shortest=shortest,
         is_counted=is_counted,
         ranked_last=(curves.last_positives.item(), curves.last_negatives.item()),
         confidence=confidence,

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import ROUND_DOWN, ROUND_HALF_EVEN, ROUND_UP, Context, Decimal
 
 from minimaxroc.engine.curves import Curves
@@ -17,15 +17,23 @@ def class_scores(curves: Curves, segment: int) -> list[Array]:
 
 
 def rounded(
-    threshold: float, rule: str, classes: Sequence[Array], *, frozen: bool = False
+    threshold: float,
+    rule: str,
+    classes: Sequence[Array],
+    *,
+    frozen: bool = False,
+    limit: Callable[[str, float], float] = lambda rule, threshold: threshold,
 ) -> float:
-    """`classes` hold the scores, each in rising order."""
+    """`classes` hold the scores, each in rising order.
+
+    `limit` is what a typed threshold is compared as, which differs for single-precision scores.
+    """
     if not math.isfinite(threshold):
         return threshold
     bisect = bisect_left if rule in (">=", "<") else bisect_right
 
     def places(cut: float) -> list[int]:
-        return [bisect(scores, cut, key=float) for scores in classes]
+        return [bisect(scores, limit(rule, cut), key=float) for scores in classes]
 
     own = places(threshold)
     for digits in range(FROZEN_DIGITS if frozen else 1, 17):

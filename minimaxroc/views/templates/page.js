@@ -82,6 +82,9 @@ function number(text) {
 
 // The stop that calls the cases at or beyond a typed threshold. Scores rise along the slider.
 function stopAt(data, threshold) {
+  // A shown threshold is its own stop, though a single-precision score may lie a hair short of it.
+  const shown = data.rules.findIndex((rule) => /^[≥≤]/.test(rule) && number(rule.slice(1)) === threshold);
+  if (shown >= 0) return shown;
   const scores = data.scores.map(number);
   if (data.lower) return Math.max(scores.findLastIndex((score) => score <= threshold), 0);
   const stop = scores.findIndex((score) => score >= threshold);

@@ -70,7 +70,7 @@ for (const figure of document.querySelectorAll("figure")) {
   }
 }
 
-document.getElementById("copy")?.addEventListener("click", async () => {
+document.getElementById("copy").addEventListener("click", async () => {
   const parts = [...document.querySelectorAll("#methods, #command, .references li")];
   const status = document.getElementById("copied");
   try {
