@@ -63,7 +63,7 @@ def _with_references(sentences: Iterable[str]) -> Methods:
 
 
 def _cases(findings: Findings) -> Iterator[str]:
-    classes, best = findings.classes, findings.curves[0]
+    classes, curves = findings.classes, findings.curves
     yield f"ROC analysis used minimaxroc {__version__}."
     for lower, end in (False, "higher"), (True, "lower"):
         names = [*dict.fromkeys(curve.score for curve in findings.curves if curve.lower == lower)]
@@ -72,12 +72,16 @@ def _cases(findings: Findings) -> Iterator[str]:
     if findings.total > len(findings.curves):
         yield f"In all, {findings.total:,} curves were examined."
     yield from _classes(classes, "case", "positive", "negative")
-    where = f"For {label(best.name)} there" if findings.total > 1 else "There"
+    by_size: dict[tuple[float, float], list[str]] = {}
+    for name, curve in zip(labels([curve.name for curve in curves], 80), curves):
+        by_size.setdefault((curve.positives, curve.negatives), []).append(name)
     weighted = ", by weight" if findings.options.weight else ""
-    yield (
-        f"{where} were {amount(best.positives)} positive and {amount(best.negatives)} negative "
-        f"cases{weighted}."
-    )
+    for (positives, negatives), names in by_size.items():
+        where = "There" if len(names) == findings.total else f"For {listed(names)} there"
+        yield (
+            f"{where} were {amount(positives)} positive and {amount(negatives)} negative "
+            f"cases{weighted}."
+        )
 
 
 def _classes(classes: Classes, case: str, positive: str, negative: str) -> Iterator[str]:
@@ -147,9 +151,17 @@ def _thresholds(findings: Findings) -> Iterator[str]:
         yield "The best random mix of two thresholds was found on the curve's convex hull."
 
 
+def _has_intervals(findings: Findings) -> bool:
+    return not all(entry.is_training for entry in findings.ranking)
+
+
 def _uncertainty(findings: Findings) -> Iterator[str]:
     options, level = findings.options, short_percent(findings.options.confidence)
-    yield f"Sensitivity and specificity have {level} binomial intervals (Clopper and Pearson 1934)."
+    if _has_intervals(findings):
+        yield (
+            f"Sensitivity and specificity have {level} binomial intervals (Clopper and Pearson "
+            "1934)."
+        )
     if options.bootstrap:
         yield (
             f"The threshold's interval is from {options.bootstrap:,} stratified bootstrap "
@@ -168,10 +180,11 @@ def _uncertainty(findings: Findings) -> Iterator[str]:
 
 
 def _areas(findings: Findings) -> Iterator[str]:
-    yield (
-        "The AUC counts a tie as a half, and its interval spans both DeLong's on the logit scale "
-        "(DeLong et al. 1988) and Newcombe's score interval (Newcombe 2006)."
+    interval = (
+        ", and its interval spans both DeLong's on the logit scale (DeLong et al. 1988) and "
+        "Newcombe's score interval (Newcombe 2006)"
     )
+    yield f"The AUC counts a tie as a half{interval * _has_intervals(findings)}."
     if any(curve.band for curve in findings.curves):
         yield (
             "The ROC curve's band is pointwise: it joins each threshold's joint binomial limits "

@@ -121,7 +121,8 @@ def _side_by_side(left: Text, right: Table, width: int) -> Iterator[RenderableTy
 def _card(entry: Entry, curve: Curve, findings: Findings) -> Table:
     point, area = entry.points[0], entry.area
     rates = Table.grid("", "", "", padding=(0, 2))
-    rates.add_row("", "", f"{short_percent(findings.options.confidence)} interval", style="dim")
+    if not entry.is_training:
+        rates.add_row("", "", f"{short_percent(findings.options.confidence)} interval", style="dim")
     rates.add_row("AUC", decimal(area["auc"]), wording.auc_interval(entry))
     for name in "sensitivity", "specificity", "ppv", "npv":
         title = wording.criterion(name) if len(name) == 3 else name.capitalize()

@@ -146,11 +146,12 @@ def answer(findings: Findings) -> Answer:
     if point["threshold"] is None:
         return Answer("No threshold for", score, f"The reason: {point['note']}.", "", "")
     positive, negative = class_names(findings.classes)
+    found, cleared = interval(point, "sensitivity"), interval(point, "specificity")
     performance = (
-        f"This finds {percent(point['sensitivity'])} of the {positive} cases (sensitivity; "
-        f"{level} interval {interval(point, 'sensitivity')}) and clears "
-        f"{percent(point['specificity'])} of the {negative} ones (specificity; "
-        f"{interval(point, 'specificity')})."
+        f"This finds {percent(point['sensitivity'])} of the {positive} cases (sensitivity"
+        f"{found and f'; {level} interval {found}'}) and clears "
+        f"{percent(point['specificity'])} of the {negative} ones (specificity"
+        f"{cleared and f'; {cleared}'})."
     )
     if findings.options.across:
         weak = [numerals.label(point[f"{rate}_group"]) for rate in ("sensitivity", "specificity")]

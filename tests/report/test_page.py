@@ -186,6 +186,7 @@ def test_the_page_of_bands_has_methods_that_copy(show, browser, cli, write):
     write("v.tsv", {"<i>p": np.random.default_rng(0).normal(-3.0 * label), "label": label * 1})
     cli("evidence v.tsv -s '<i>p' --direction lower --bootstrap 50 --prior 0.1 --save b.json")
     show("v.tsv --using b.json")
+    assert browser.value("document.getElementById('copy').checkVisibility()")
     copied = browser.value(
         "navigator.clipboard.writeText = async (text) => (window.taken = text);"
         "document.getElementById('copy').click(); taken"
@@ -245,6 +246,16 @@ def test_a_model_adds_its_path(show, browser, cli):
     row = cli("threshold wdbc.tsv --using model.json").row
     assert counts(shown(browser)) == [row[name] for name in CELLS]
     assert browser.complaints == []
+
+
+def test_in_print_each_further_curve_starts_a_page(show, browser):
+    show("scores.tsv --by site")
+    browser.send("Emulation.setEmulatedMedia", media="print")
+    breaks = browser.value(
+        "[...document.querySelectorAll('.curve')].map((e) => getComputedStyle(e).breakBefore)"
+    )
+    browser.send("Emulation.setEmulatedMedia", media="")
+    assert breaks == ["auto", "page"]
 
 
 def test_the_script_writes_shares_as_python_does(show, browser):

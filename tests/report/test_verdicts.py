@@ -5,7 +5,7 @@ import pytest
 
 from minimaxroc.analyses.report.rounding import rounded
 from minimaxroc.options.gas import OBJECTIVES
-from minimaxroc.views.numerals import labels
+from minimaxroc.views.numerals import labels, percent
 from minimaxroc.views.verdicts import without_options
 
 BLAST = (
@@ -155,3 +155,20 @@ def test_how_a_model_was_made_is_said_in_words(cli, numbers, options):
         text = " ".join(cli(f"report wdbc.tsv --using m.json --format {format}").out.split())
         assert "fitted to 569 samples" in text
         assert "the objective" not in text and "the criterion" not in text
+
+
+def test_training_rows_get_no_interval(cli, said):
+    cli("gas-select wdbc.tsv -l diagnosis -s 'mean r*' -k 1 --cv 0 --save m.json")
+    row, text = (
+        cli("threshold wdbc.tsv --using m.json --intervals").row,
+        said("wdbc.tsv --using m.json"),
+    )
+    assert percent(row["sensitivity"]) in text
+    assert f"to {percent(row['sensitivity_high'])}" not in text
+    assert "Clopper" not in text and "DeLong" not in text
+
+
+def test_the_methods_count_each_groups_cases(numbers):
+    methods = numbers("scores.tsv --by site")["methods"]
+    assert "north there were 39 positive and 94 negative" in methods
+    assert "south there were 43 positive and 64 negative" in methods

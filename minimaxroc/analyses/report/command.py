@@ -4,11 +4,12 @@ import os
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
 from minimaxroc import feedback
 from minimaxroc.analyses.auc import auc_table
 from minimaxroc.analyses.inputs.risks import risks_of
-from minimaxroc.analyses.inputs.study import load_study
+from minimaxroc.analyses.inputs.study import Study, load_study
 from minimaxroc.analyses.job import Job
 from minimaxroc.analyses.report.comparisons import compare_drawn, row_keeper
 from minimaxroc.analyses.report.curves import drawn_curve, points_of, ranked, worth_drawing
@@ -19,7 +20,7 @@ from minimaxroc.options.report import ReportOptions
 from minimaxroc.results import Result
 from minimaxroc.saved import SavedEvidence
 from minimaxroc.tables import RowKeeper
-from minimaxroc.views.findings import Entry, Findings
+from minimaxroc.views.findings import Entry, Findings, Row
 
 MOST_LISTED = 50
 _FORMATS = {"": "text", ".txt": "text", ".html": "html", ".htm": "html", ".json": "json"}
@@ -93,7 +94,7 @@ def _findings(keeper: RowKeeper, found: Thresholds, options: ReportOptions) -> F
         Entry(
             study.name(segment),
             area,
-            points_of(study, thresholds, segment),
+            _shown_points(study, thresholds, segment),
             using.owners[study.segments.split(segment)[0]] if using else None,
             bool(study.training[segment]),
         )
@@ -119,6 +120,17 @@ def _findings(keeper: RowKeeper, found: Thresholds, options: ReportOptions) -> F
         by_subject=study.subjects is not None,
         sharing=sharing(listed[0]) if sharing and has_cut else None,
     )
+
+
+def _shown_points(study: Study, thresholds: pa.Table, segment: int) -> list[Row]:
+    """No interval holds on the rows that a model was fitted to."""
+    points = points_of(study, thresholds, segment)
+    if not study.training[segment]:
+        return points
+    return [
+        point | {name: None for name in point if name.endswith(("_low", "_high"))}
+        for point in points
+    ]
 
 
 def _shown(findings: Findings, format: str, on_terminal: bool) -> bytes:

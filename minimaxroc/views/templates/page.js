@@ -157,5 +157,3 @@ menu?.addEventListener("change", () => {
   curves.forEach((curve, index) => (curve.hidden = index !== openCurve));
   updates[openCurve]();
 });
-
-document.documentElement.classList.add("js");

@@ -81,3 +81,6 @@ document.getElementById("copy").addEventListener("click", async () => {
     status.textContent = "The browser would not copy. The text is selected: press Ctrl+C.";
   }
 });
+
+// This is every page's last script, so the controls show only once they all work.
+document.documentElement.classList.add("js");
