@@ -70,7 +70,7 @@ for (const figure of document.querySelectorAll("figure")) {
   }
 }
 
-document.getElementById("copy")?.addEventListener("click", async () => {
+document.getElementById("copy").addEventListener("click", async () => {
   const parts = [...document.querySelectorAll("#methods, #command, .references li")];
   const status = document.getElementById("copied");
   try {
@@ -81,3 +81,6 @@ document.getElementById("copy")?.addEventListener("click", async () => {
     status.textContent = "The browser would not copy. The text is selected: press Ctrl+C.";
   }
 });
+
+// This is every page's last script, so the controls show only once they all work.
+document.documentElement.classList.add("js");
