@@ -2,7 +2,7 @@
 
 import math
 import zlib
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from itertools import pairwise
 from typing import Annotated, Any, Literal
 
@@ -13,6 +13,7 @@ from minimaxroc import __version__
 from minimaxroc.errors import DataError
 from minimaxroc.levels import POINTS
 from minimaxroc.results import Classes, Transforms
+from minimaxroc.settings import Condition
 
 FORMAT, VERSION = "minimaxroc", 2
 MODEL_SCORE = "gas_score"
@@ -85,11 +86,32 @@ class Risk(Record, frozen=True):
     slope: Annotated[float, Meta(ge=0, le=1e100)]
 
 
+class Where(Record, frozen=True):
+    """A --where on a part of a VCF's entries, such as CSQ/CANONICAL."""
+
+    column: str
+    operator: Literal["=", "!=", "<", "<=", ">", ">=", "~", "!~"]
+    value: str
+
+    def __post_init__(self) -> None:
+        if self.operator[0] in "<>" and math.isnan(float(self.value)):
+            raise ValueError("its --where has no number to compare with")
+
+
+def stored_where(conditions: Iterable[Condition]) -> list[Where]:
+    return msgspec.convert([condition._asdict() for condition in conditions], list[Where])
+
+
+def conditions_of(where: Iterable[Where]) -> tuple[Condition, ...]:
+    return tuple(Condition(own.column, own.operator, own.value) for own in where)
+
+
 class _Saved(Record, frozen=True, kw_only=True, tag_field="kind"):
     format: str = FORMAT
     version: int = VERSION
     classes: Classes
     transforms: Transforms
+    where: list[Where]
     na: list[str]
     decimal: Annotated[str, Meta(pattern=r"^[.,]$")] | None
     made_by: str | None = __version__
@@ -244,7 +266,7 @@ def check_fields(found: Any, loaded: Any, excused: Container[str] = ()) -> None:
 
 def _upgraded(fields: dict[str, Any]) -> dict[str, Any]:
     if fields["version"] == 1:
-        fields = fields | {"na": [], "decimal": None, "made_by": None, "at_cut": None}
+        fields = fields | {"na": [], "decimal": None, "made_by": None, "at_cut": None, "where": []}
         if isinstance(own := fields.get("transforms"), dict):
             first = ("abs", "log10", "multi")
             fields["transforms"] = own | {

@@ -19,6 +19,11 @@ class Condition(NamedTuple):
     def __str__(self) -> str:
         return self.column + self.operator + self.value
 
+    @property
+    def names(self) -> tuple[str, str]:
+        """For one that was saved: CSQ/SYMBOL, and what a table made from the VCF may call it."""
+        return self.column, self.column.split("/", 1)[-1]
+
 
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")

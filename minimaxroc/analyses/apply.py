@@ -1,16 +1,18 @@
 """`apply`: the table or VCF again, with a saved file's calls."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from minimaxroc.analyses.inputs.resolve import resolve
 from minimaxroc.analyses.inputs.using import FEATURELESS, SavedFile
 from minimaxroc.analyses.job import Job
 from minimaxroc.errors import DataError, UsageError
-from minimaxroc.feedback import counted, notify
+from minimaxroc.feedback import counted, listed, notify
 from minimaxroc.gas.risk import UNCALIBRATED, risk_of
 from minimaxroc.levels import POINTS, level_name, level_rule
 from minimaxroc.options.apply import ApplyOptions
@@ -19,6 +21,7 @@ from minimaxroc.saved import MODEL_SCORE, Saved, SavedEvidence, SavedModel, Save
 from minimaxroc.tables import (
     GROUP,
     ORDERINGS,
+    UNCHOSEN,
     ColumnRequest,
     InfoField,
     Rows,
@@ -32,6 +35,7 @@ from minimaxroc.tables import (
 
 # A batch, and the columns that are added to it.
 Called = tuple[Rows, dict[str, pa.Array]]
+_SAVED_OPTIONS = r"--(?:multi|log10|abs|missing)\b"
 
 
 def apply(job: Job, options: ApplyOptions) -> Result:
@@ -42,10 +46,11 @@ def apply(job: Job, options: ApplyOptions) -> Result:
         raise DataError(f"a saved rule is for one score, and -s names {stream.width:,}.")
     assert source.using is not None
     saved, table = source.using.saved, stream.plan.table.base
-    called = _called(stream, source.using)
+    as_vcf = job.destination is not None and job.may_be_vcf and table.is_vcf
+    called = _called(stream, source.using, as_vcf=as_vcf)
     if isinstance(saved, SavedModel) and saved.risk == UNCALIBRATED:
         notify("the risk is uncalibrated, and may be far too sure: the model was made with --cv 0.")
-    if job.destination is not None and job.may_be_vcf and table.is_vcf:
+    if as_vcf:
         return _as_vcf(job, stream, saved, called)
     if job.format == "vcf":
         raise UsageError(f"{table.name} is not a VCF, so none can be written; use .tsv.")
@@ -53,10 +58,10 @@ def apply(job: Job, options: ApplyOptions) -> Result:
     return Result(with_numbers(parts, table.style) if job.typed else parts)
 
 
-def _called(stream: RowStream, using: SavedFile) -> Iterator[Called]:
-    uncalled = pooled = 0
+def _called(stream: RowStream, using: SavedFile, *, as_vcf: bool) -> Iterator[Called]:
+    total = uncalled = unchosen = pooled = 0
     cuts = [] if using.by else using.cuts_of([()])
-    for rows in stream.batches:
+    for rows in _batches(stream, using):
         cuts += using.cuts_of(stream.groups.values_from(len(cuts)))
         used, places = np.unique(rows.keys.get(GROUP, np.zeros(1, np.int64)), return_inverse=True)
         own, places = [cuts[code] for code in used], np.broadcast_to(places, len(rows))
@@ -64,15 +69,42 @@ def _called(stream: RowStream, using: SavedFile) -> Iterator[Called]:
             added = _points(rows, using.saved, own, places)
         else:
             added = _calls(rows, using.saved, own, places)
+        is_chosen = ~rows.keys.get(UNCHOSEN, np.zeros(len(rows), bool))
+        if not is_chosen.all():
+            # Not even a model's medians, or --missing worst, speak for these.
+            added = {name: pc.if_else(is_chosen, column, None) for name, column in added.items()}
+        total, unchosen = total + len(rows), unchosen + int(np.sum(~is_chosen))
         uncalled += added["points" if using.has_bands else "call"].null_count
-        pooled += int(np.array([cut is using.saved for cut in own], bool)[places].sum())
+        pooled += int(np.array([cut is using.saved for cut in own], bool)[places[is_chosen]].sum())
         yield rows, added
-    stream.finish().notify_left_out()
+    nothing = "no grade" if using.has_bands else "no call"
+    stream.finish().notify_left_out(f"written with {nothing}" if as_vcf else "left out")
     if using.by and pooled:
         fallback = "bands were" if using.has_bands else "cut was"
         notify(f"the pooled {fallback} used for {counted(pooled, 'row')} whose group has none.")
     if uncalled:
-        notify(f"the call is NA for {counted(uncalled, 'row')} with nothing to go on.")
+        if isinstance(using.saved, SavedModel):
+            features = dict.fromkeys(term.feature for term in using.saved.terms)
+            lacking = f"with none of the model's features ({listed(list(features))})"
+        else:
+            lacking = f"with no {stream.plan.scores.names[0]}"
+        counts = {UNCHOSEN: unchosen, lacking: uncalled - unchosen}
+        reasons = " and ".join(f"{counted(n, 'row')} {why}" for why, n in counts.items() if n)
+        every = f"warning: {nothing} for any row:"
+        notify(f"{every if uncalled == total else f'{nothing} for'} {reasons}.")
+
+
+def _batches(stream: RowStream, using: SavedFile) -> Iterator[Rows]:
+    """The advice for a bad cell may name an option that only the saved file can give."""
+    try:
+        yield from stream.batches
+    except DataError as problem:
+        if not (options := dict.fromkeys(re.findall(_SAVED_OPTIONS, str(problem)))):
+            raise
+        raise DataError(
+            f"{problem}\napply takes {' and '.join(options)} only from {using.path}: change the "
+            "command that saved it, and run that again."
+        ) from None
 
 
 def _points(
@@ -134,7 +166,10 @@ def _as_tables(stream: RowStream, called: Iterable[Called]) -> Iterator[pa.Table
         yield table
     for name, unused in renamed.items():
         if unused != name:
-            notify(f'the table already has a column "{name}", so the new one is "{unused}".')
+            notify(
+                f'the table already has a column "{name}", so the new one is "{unused}". '
+                "The old one is unchanged."
+            )
 
 
 def _as_vcf(job: Job, stream: RowStream, saved: Saved, called: Iterable[Called]) -> Result:

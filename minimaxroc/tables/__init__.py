@@ -14,6 +14,7 @@ from minimaxroc.tables.load.keeping import RowKeeper
 from minimaxroc.tables.load.reader import NoRows, stream_rows
 from minimaxroc.tables.load.row_stream import Rows, RowStream
 from minimaxroc.tables.load.rows import best_rows, by_group, collect, load_rows
+from minimaxroc.tables.load.saved_where import UNCHOSEN
 from minimaxroc.tables.load.summary import ReadSummary, limit_for
 from minimaxroc.tables.spec import (
     ColumnRequest,

@@ -76,6 +76,8 @@ class RowSpec:
     """Which rows count, how much, and in which group."""
 
     where: tuple[Condition, ...] = ()
+    # A saved file's, which chose the transcripts that gave its scores.
+    saved_where: tuple[Condition, ...] = ()
     by: tuple[str, ...] = ()
     best_per: tuple[str, ...] = ()
     weight: str | None = None

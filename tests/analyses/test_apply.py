@@ -46,7 +46,7 @@ def test_cells_come_back_verbatim(cli, folder):
     applied = cli("apply rule.json new.tsv")
     calls = ["call", "1", "NA", "0"]
     assert applied.out.splitlines() == [f"{a}\t{b}" for a, b in zip(AWKWARD.splitlines(), calls)]
-    assert "NA for 1 row" in applied.err
+    assert "no call for 1 row with no score" in applied.err
 
 
 def test_typed_formats_get_numbers_only_where_nothing_is_lost(cli, folder):

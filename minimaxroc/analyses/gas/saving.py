@@ -107,6 +107,7 @@ def _model(
         threshold=saved.stored_threshold(panel.threshold),
         classes=cohort.summary.classes,
         transforms=cohort.summary.transforms,
+        where=saved.stored_where(cohort.summary.where),
         na=list(format.na),
         decimal=format.decimal,
         at_cut=saved.AtCut.of(tp, fp, fn, tn),

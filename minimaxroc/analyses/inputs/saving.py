@@ -6,6 +6,7 @@ import numpy as np
 
 from minimaxroc.analyses.inputs.study import Study
 from minimaxroc.errors import DataError
+from minimaxroc.saved import stored_where
 
 
 def require_one_score(study: Study) -> None:
@@ -29,6 +30,7 @@ def saved_reading(study: Study) -> dict[str, Any]:
         "missing": "worst" if summary.spec.scores.missing == "worst" else "drop",
         "classes": summary.classes,
         "transforms": summary.transforms,
+        "where": stored_where(summary.where),
         "na": list(format.na),
         "decimal": format.decimal,
         "by": by or list(study.groups),

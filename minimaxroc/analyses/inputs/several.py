@@ -16,7 +16,11 @@ from minimaxroc.tables import ColumnRequest, ReadSpec, ReadSummary, Rows, RowStr
 
 # In place of a fingerprint, which is never negative.
 SEVERAL = -1
-_OPTIONS = {"normalized_columns": "set of columns to normalise", "usual_decimal": "--decimal"}
+_OPTIONS = {
+    "normalized_columns": "set of columns to normalise",
+    "usual_decimal": "--decimal",
+    "saved_where": "--where on transcripts",
+}
 
 
 def open_saved(given: Mapping[str, Any], *, with_kept: bool) -> SavedFile:

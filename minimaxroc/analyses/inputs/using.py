@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from minimaxroc.errors import DataError, UsageError
-from minimaxroc.feedback import notify_about, shortened
+from minimaxroc.feedback import listed, notify, notify_about, shortened
 from minimaxroc.results import Array
-from minimaxroc.saved import MODEL_SCORE, Saved, SavedEvidence, SavedModel, load
+from minimaxroc.saved import MODEL_SCORE, Saved, SavedEvidence, SavedModel, conditions_of, load
 from minimaxroc.tables import (
     GROUP,
     ColumnRequest,
@@ -83,6 +83,7 @@ class SavedFile:
             raise DataError(f"{self.path} was made with --multi {transforms.multi}.")
         found = vars(transforms) | {"multi": transforms.multi or multi, "label_hint": classes.label}
         found |= {"na": (*given["na"], *saved.na), "usual_decimal": saved.decimal}
+        found["saved_where"] = conditions_of(saved.where)
         own_truth = given.get("positive") or given.get("negative")
         own_truth = own_truth or any(
             given.get(n) is not None for n in ("positive_ids", "negatives")
@@ -124,6 +125,9 @@ class SavedFile:
             )
         if isinstance(self.saved, SavedModel) and summary.model not in (None, self.fingerprint):
             raise DataError("the tallies were scored with another model than --using names.")
+        chosen = {condition.column for condition in summary.where}
+        if unused := [str(c) for c in spec.rows.saved_where if c.column not in chosen]:
+            notify(f"warning: the tallies were made without the saved --where {listed(unused)}.")
 
     def scored(self, stream: RowStream) -> RowStream:
         """From a model's features to their one score."""

@@ -51,6 +51,19 @@ def rows_matching(
     return meets, lacking
 
 
+def with_term_lists(chunk: Chunk, conditions: Conditions, occurring: set[Condition]) -> Conditions:
+    """So that =missense_variant also means missense_variant&splice_region_variant."""
+    found = list(conditions)
+    for column, condition in conditions:
+        if condition.operator in ("=", "!="):
+            for cell in decoded(pc.unique(chunk.cells(column))):
+                terms = re.split("[&,;]", cell.lower())
+                if len(terms) > 1 and condition.value.lower() in terms:
+                    found.append((column, condition._replace(value=cell)))
+                    occurring.add(condition)
+    return found
+
+
 def _ordered(chunk: Chunk, column: int, condition: Condition, used: Array) -> tuple[Array, Array]:
     """Where an ordering holds, and where the number is missing."""
     values, errors = chunk.numbers(np.array([column]), None).reshape(-1)

@@ -44,6 +44,9 @@ class ExtendedTable(Table):
     def precision(self, column: int) -> int:
         return self.main.precision(column) if column < self.width else 8
 
+    def entry_part(self, column: int) -> str | None:
+        return self.main.entry_part(column) if column < self.width else None
+
     @abstractmethod
     def added_kind(self, added: int) -> Array:
         """How many numbers and words it has at the top."""

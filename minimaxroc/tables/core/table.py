@@ -161,6 +161,10 @@ class Table(ABC):
         """The bytes that a column of fractions is stored in."""
         return 8
 
+    def entry_part(self, column: int) -> str | None:
+        """The full name of a column that has a value for each transcript, like CSQ/SIFT."""
+        return None
+
     @property
     def is_tally(self) -> bool:
         return TALLY_KEY in (self.metadata or {})

@@ -38,6 +38,11 @@ def _stars(statuses: pa.Array) -> pa.Array:
     return pa.array(stars, pa.binary()).take(codes)
 
 
+def is_about_labels(column: str) -> bool:
+    """Whether it holds a class or a review status, which a new variant will not have."""
+    return bool(_SIGNIFICANCE.match(column)) or column.lower().endswith(_STATUS_NAMES)
+
+
 def usual_classes(column: str) -> Classes | None:
     if not _SIGNIFICANCE.fullmatch(column.strip()):
         return None

@@ -12,6 +12,7 @@ from minimaxroc.settings import Condition
 from minimaxroc.tables.core.columns import FILE, is_id_name
 from minimaxroc.tables.core.table import Table
 from minimaxroc.tables.load.normalized_columns import NormalizedColumns, plan_normalizing
+from minimaxroc.tables.load.saved_where import SavedWhere, plan_saved_where
 from minimaxroc.tables.load.score_columns import ScoreColumns, locate, select_scores
 from minimaxroc.tables.load.subjects import default_subject
 from minimaxroc.tables.spec import ReadSpec
@@ -38,6 +39,7 @@ class ColumnPlan:
     truth_sheet: int | None
     side: int | None
     conditions: list[tuple[int, Condition]]
+    saved_where: SavedWhere
     amount: int | None
     keys: Mapping[str, Sequence[int]]
     scores: ScoreColumns
@@ -83,6 +85,9 @@ def plan_columns(
         label = LabelColumn(main, column, spec)
     decided = {condition for sheet in sheets for condition in sheet.conditions}
     conditions = [(columns.require(c.column), c) for c in rows.where if c not in decided]
+    saved_where = plan_saved_where(
+        table, rows.saved_where, conditions, label.column if label else None
+    )
     amount = columns.require(name) if (name := rows.weight or rows.count) else None
     named: dict[str, Sequence[str]] = {GROUP: rows.by, BEST: rows.best_per}
     named[SUBJECT] = [rows.subject] if rows.subject else []
@@ -123,7 +128,7 @@ def plan_columns(
         *keys.get(SUBJECT, ()),
         *(c for (c,) in coded.values()),
         *scores.columns.tolist(),
-        *(c for c, _ in conditions),
+        *(c for c, _ in (*conditions, *saved_where.used)),
     ]
     wanted = range(table.width) if spec.request.verbatim else used
     return ColumnPlan(
@@ -132,6 +137,7 @@ def plan_columns(
         truth_sheet,
         side,
         conditions,
+        saved_where,
         amount,
         keys | coded,
         scores,

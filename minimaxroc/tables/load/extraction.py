@@ -17,6 +17,7 @@ from minimaxroc.tables.core.numbers import ParseError
 from minimaxroc.tables.core.table import Chunk, Conversion
 from minimaxroc.tables.load.column_plan import CLASS, SUBJECT, ColumnPlan
 from minimaxroc.tables.load.normalized_columns import RawValues, read_raw
+from minimaxroc.tables.load.saved_where import UNCHOSEN
 from minimaxroc.tables.spec import ReadSpec
 from minimaxroc.tables.truth.id_matching import joined_classes
 from minimaxroc.tables.truth.joined_table import JoinedChunk
@@ -29,6 +30,7 @@ class Extract:
     """The usable `rows` of a chunk. `occurring` has each = of --where that some row meets.
 
     `filtered_positives` are the rows of the positive class that --where left out.
+    `unchosen` marks the rows that fail a saved --where, and stay only to be written back.
     With --normalize, `raw` waits to be normalised, and `raw_scores` are then the scores as read.
     """
 
@@ -47,6 +49,7 @@ class Extract:
     filtered_positives: Array
     verbatim: list[pa.Array] | None
     raw: RawValues | None
+    unchosen: Array | None
     raw_scores: Array | None = None
 
     def cell_error(self, row: int, score: int) -> DataError:
@@ -61,6 +64,9 @@ def extract_rows(plan: ColumnPlan, spec: ReadSpec, load: Callable[[], JoinedChun
     chunk, occurring = load(), set[Condition]()
     # First, as it may choose among a row's parts, which then give its label.
     failing = failing_rows(chunk, plan.conditions, occurring)
+    unchosen = plan.saved_where.failing(chunk)
+    if unchosen is not None and not spec.request.verbatim:
+        failing, unchosen = {UNCHOSEN: unchosen} | failing, None
     unfiltered = _classes(chunk, plan, spec)
     row_classes, filtered = unfiltered.without(failing), np.empty(0, np.int64)
     if failing:
@@ -80,6 +86,10 @@ def extract_rows(plan: ColumnPlan, spec: ReadSpec, load: Callable[[], JoinedChun
     if len(plan.scores.columns):
         how = Conversion(spec.scores.transforms, plan.scores.lower)
         scores, errors = chunk.numbers(plan.scores.columns, rows, how)
+    if unchosen is not None:
+        unchosen = unchosen[kept]
+        scores = np.where(unchosen[:, None], np.nan, scores)
+        errors = None if errors is None else errors * ~unchosen[:, None]
     raw = None
     if plan.normalized:
         raw = RawValues(np.empty((len(positive), 0)), np.inf, True)
@@ -97,7 +107,7 @@ def extract_rows(plan: ColumnPlan, spec: ReadSpec, load: Callable[[], JoinedChun
     verbatim = chunk.verbatim(rows) if spec.request.verbatim and not is_source else None
     return Extract(
         plan, chunk, rows, scores, errors, bool(np.isnan(scores).any()), positive, counts, keys,
-        label_counts, left_out, occurring, filtered, verbatim, raw,
+        label_counts, left_out, occurring, filtered, verbatim, raw, unchosen,
     )  # fmt: skip
 
 

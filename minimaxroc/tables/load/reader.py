@@ -31,6 +31,7 @@ from minimaxroc.tables.load.normalizing import Normalizer
 from minimaxroc.tables.load.pivot import PivotedTable, refuse_split_ids
 from minimaxroc.tables.load.read_stats import ReadStats
 from minimaxroc.tables.load.row_stream import Rows, RowStream, own_units
+from minimaxroc.tables.load.saved_where import UNCHOSEN
 from minimaxroc.tables.load.subjects import Repeats, find_repeats
 from minimaxroc.tables.load.summary import FILTERED_VARIANTS, ReadSummary, absent_ids
 from minimaxroc.tables.spec import ReadSpec
@@ -102,6 +103,8 @@ class Reader:
         self._occurring = {condition for sheet in sheets for condition in sheet.occurring}
         side = None if spec.truth.negatives is None else POSITIVE
         self._plan = plan = plan_columns(first, spec, sheets, side)
+        if used := [str(condition) for _, condition in plan.saved_where.used]:
+            notify(f"using the saved --where {listed(used)}.")
         self._groups = Groups(plan.key_names(GROUP))
         self._keys: dict[str, KeyIndex] = {role: KeyIndex() for role in plan.keys}
         self._keys |= {GROUP: self._groups} | {name: Groups([name]) for name in plan.scores.coded}
@@ -179,6 +182,8 @@ class Reader:
         if SUBJECT in keys:
             own = {role: keys[role].astype(np.int32) for role in (SUBJECT, GROUP) if role in keys}
             self._subjects.append(Rows(np.empty(0), np.empty(0), extract.counts, own))
+        if extract.unchosen is not None:
+            keys[UNCHOSEN] = extract.unchosen
         tables = self._plan.table.base, extract.plan.table.base
         verbatim = extract.verbatim and _aligned(extract.verbatim, *tables)
         is_source = self._spec.request.source and extract.plan.table.base.is_vcf
@@ -229,8 +234,9 @@ class Reader:
             matched = self._matchers[plan.truth_sheet].finish(spec, groups)
             classes = plan.table.sheets[plan.truth_sheet].classes
         if not request.shard:
-            if where and request.truth and not stats.rows and not stats.label_counts:
-                raise DataError(f"no row meets --where {' '.join(map(str, where))}.")
+            every = [*where, *(condition for _, condition in plan.saved_where.used)]
+            if every and request.truth and not stats.rows and not stats.label_counts:
+                raise DataError(f"no row meets --where {' '.join(map(str, every))}.")
             notify_unmet(where, self._occurring)
         if twins := groups.spelled_alike():
             notify(f"these groups are kept apart, but are spelled nearly alike: {listed(twins)}.")
@@ -259,6 +265,7 @@ class Reader:
             groups=groups,
             matched=matched,
             absent=absent,
+            where=plan.saved_where.to_save,
             has_misses=plan.table.dialect.has_misses,
             repeats=self._repeats(),
             left_out=stats.left_out

@@ -10,6 +10,7 @@ from minimaxroc.engine.segments import Segments
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import counted, listed, notify, reasons_listed
 from minimaxroc.results import Array, Classes, Transforms
+from minimaxroc.settings import Condition
 from minimaxroc.tables.core.keys import Groups, composite
 from minimaxroc.tables.core.numbers import stored_value
 from minimaxroc.tables.load.subjects import Repeats
@@ -46,6 +47,8 @@ class ReadSummary:
     matched: MatchedIds | None
     absent: Array
     left_out: Counter[str]
+    # The conditions that chose the transcripts, and so are part of each score.
+    where: tuple[Condition, ...] = ()
     has_misses: bool = False
     repeats: Repeats = None
     model: int | None = None
@@ -96,13 +99,13 @@ class ReadSummary:
     def leaving_out(self, rows: int, reason: str) -> "ReadSummary":
         return replace(self, left_out=self.left_out + Counter({reason: rows}))
 
-    def notify_left_out(self) -> list[str]:
+    def notify_left_out(self, fate: str = "left out") -> list[str]:
         by_reason = self.left_out.copy()
         variants = by_reason.pop(FILTERED_VARIANTS, 0)
         ranked = sorted(by_reason.items(), key=lambda item: (-item[1], item[0]))
         reasons = [f"{counted(rows, 'row')} {reason}" for reason, rows in ranked if rows]
         if reasons:
-            notify(f"left out: {reasons_listed(reasons, 20)}.")
+            notify(f"{fate}: {reasons_listed(reasons, 20)}.")
         if variants:
             notify(
                 f"--where left out {counted(variants, 'true variant')}, not counted as missed: "

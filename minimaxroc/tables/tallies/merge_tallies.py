@@ -14,6 +14,7 @@ from minimaxroc.engine.tally import Tally
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import listed
 from minimaxroc.results import Array, Classes
+from minimaxroc.saved import conditions_of
 from minimaxroc.settings import MAX_TOTAL, flag
 from minimaxroc.tables.core.cells import decoded, encode
 from minimaxroc.tables.core.classes import ClassRule, spelling
@@ -64,6 +65,7 @@ def _making(header: Header) -> dict[str, object]:
         "the columns of --normalize": header.transforms.normalized_columns,
         "--abs, --log10 or --multi": header.transforms,
         "the direction of --multi extreme": sorted(header.lower),
+        "the transcripts that --where chose": header.where,
         "--common-rows": header.common_rows,
         "the scores of --common-rows": header.common_rows and sorted(header.scores),
         "the model of --using": header.model,
@@ -263,6 +265,7 @@ class _TallyMerger:
             optional=list(compress(scores, np.isin(scores, first.optional))),
             gap_patterns=self._patterns[kept],
             transforms=first.transforms,
+            where=conditions_of(first.where),
             common_rows=first.common_rows,
             classes=classes,
             asked=first.asked,

@@ -15,7 +15,7 @@ from minimaxroc.engine.tally import Tally
 from minimaxroc.errors import DataError
 from minimaxroc.parallel import Workers
 from minimaxroc.results import Array, Classes, Transforms, unused_name
-from minimaxroc.saved import Record, check_fields, refuse_newer
+from minimaxroc.saved import Record, Where, check_fields, refuse_newer, stored_where
 from minimaxroc.tables.core.cells import decoded
 from minimaxroc.tables.core.keys import Groups
 from minimaxroc.tables.core.table import TALLY_KEY, Table
@@ -24,7 +24,7 @@ from minimaxroc.tables.load.summary import ReadSummary
 from minimaxroc.tables.truth.id_matching import MatchedIds
 
 VERSION = 2
-_NEW_IN_2 = ("has_misses", "repeats", "row_hash", "precision")
+_NEW_IN_2 = ("has_misses", "repeats", "row_hash", "precision", "where")
 _NEW_TRANSFORMS_IN_2 = ("normalize", "pseudocount", "normalized_columns")
 COUNT_COLUMNS = ("value", "positives", "negatives")
 
@@ -65,6 +65,7 @@ class Header(Record, frozen=True):
     repeats: Repeats = None
     row_hash: Annotated[int, Meta(ge=0)] | None = None
     precision: dict[str, Literal[2, 4]] = msgspec.field(default_factory=dict)
+    where: list[Where] = msgspec.field(default_factory=list)
 
 
 class _Versioned(msgspec.Struct):
@@ -161,6 +162,7 @@ def _header(tally: Tally, summary: ReadSummary) -> Header:
         classes=summary.classes,
         label_counts=dict(sorted(summary.label_counts.items())),
         transforms=summary.transforms,
+        where=stored_where(summary.where),
         lower=[name for name, lower in zip(summary.scores, summary.lower) if lower],
         common_rows=summary.common_rows,
         precision={n: p for n, p in zip(summary.scores, summary.precision.tolist()) if p < 8},

@@ -166,4 +166,5 @@ def asked_names(spec: ReadSpec) -> frozenset[str]:
     truth = spec.truth
     labels = [truth.label] if truth.label else [*LABEL_NAMES, truth.label_hint or ""]
     ids = [name for pair in truth.id for name in pair.split("=")]
-    return frozenset(map(plain, [*spec.columns, *labels, *ids, *spec.scores.lower]))
+    saved = [name for condition in spec.rows.saved_where for name in condition.names]
+    return frozenset(map(plain, [*spec.columns, *labels, *ids, *spec.scores.lower, *saved]))

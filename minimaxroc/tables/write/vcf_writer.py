@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from minimaxroc.errors import UsageError
+from minimaxroc.feedback import listed, notify
 from minimaxroc.parallel import Workers
 from minimaxroc.results import unused_name
 from minimaxroc.tables.core.table import Table
@@ -48,6 +49,11 @@ def write_vcf(
     is_compressed = destination.path.lower().endswith((".gz", ".bgz"))
     taken = {name.removeprefix("INFO/") for name in table.columns}
     keys = {name: unused_name(field.key, taken) for name, field in fields.items()}
+    if old := {field.key: keys[name] for name, field in fields.items() if field.key in taken}:
+        notify(
+            f"warning: {table.name} already has {listed(list(old))}, where the old values stay. "
+            f"The new ones are in {listed(list(old.values()))}."
+        )
 
     def encoded(data: Any) -> Any:
         return _bgzipped(memoryview(data)) if is_compressed else data

@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 from minimaxroc.engine.arrays import joined_ranges, starts_of
 from minimaxroc.results import Array
 from minimaxroc.settings import Condition
-from minimaxroc.tables.core.cells import buffers, decoded, encode, from_buffers, matches
-from minimaxroc.tables.core.conditions import rows_matching
+from minimaxroc.tables.core.cells import buffers, encode, from_buffers, matches
+from minimaxroc.tables.core.conditions import rows_matching, with_term_lists
 from minimaxroc.tables.core.numbers import Numbers, NumberStyle, one_of_each, to_numbers
 from minimaxroc.tables.core.table import PLAIN, Chosen, Chunk, Conditions, Conversion, Table
 from minimaxroc.tables.dialects import benchmark
@@ -143,12 +143,14 @@ class VcfChunk(Chunk):
                 [c for c in of_parts if self._columns[c[0]].field == field],
             )
             chunk = _EntryChunk(self, self._columns, entries)
-            kept, gaps = rows_matching(chunk, _with_term_lists(chunk, own, occurring), occurring)
-            has_any = (np.bincount(entries.alleles, kept) > 0)[self._alleles]
+            kept, gaps = rows_matching(chunk, with_term_lists(chunk, own, occurring), occurring)
+            has_kept = np.bincount(entries.alleles, kept) > 0
+            has_any = has_kept[self._alleles]
             for name, rows in gaps.items():
                 lacking[name] = (np.bincount(entries.alleles, rows) > 0)[self._alleles] & ~has_any
             meets &= np.any([has_any, *(lacking[name] for name in gaps)], axis=0)
-            self._entries[field] = entries.where(kept)
+            # An allele that fails keeps all its entries, as `apply` may yet write them.
+            self._entries[field] = entries.where(kept | ~has_kept[entries.alleles])
         return Chosen([pair for pair in conditions if pair not in of_parts], meets, lacking)
 
     def with_info(self, rows: Array | None, added: Mapping[str, pa.Array]) -> pa.Buffer:
@@ -196,18 +198,6 @@ class _EntryChunk(Chunk):
     def place(self, row: int, column: int) -> str:
         line = self._records.line(self._records.owners[self._entries.alleles[row]])
         return f'{self.table.name}, line {line}, column "{self.table.columns[column]}"'
-
-
-def _with_term_lists(chunk: Chunk, conditions: Conditions, occurring: set[Condition]) -> Conditions:
-    """So that =missense_variant also means missense_variant&splice_region_variant."""
-    found = list(conditions)
-    for column, condition in conditions:
-        if condition.operator in ("=", "!="):
-            for cell in decoded(pc.unique(chunk.cells(column))):
-                if "&" in cell and condition.value.lower() in cell.lower().split("&"):
-                    found.append((column, condition._replace(value=cell)))
-                    occurring.add(condition)
-    return found
 
 
 def part_cells(entries: Spans, parts: Sequence[int]) -> pa.Array:

@@ -100,6 +100,11 @@ class VcfTable(Table):
             or any(_NO_SCORE.fullmatch(column.field.parts[part]) for part in column.parts)
         }
 
+    def entry_part(self, column: int) -> str | None:
+        own = self._columns[column]
+        prefix = f"{own.field.key}/"
+        return prefix + own.name.removeprefix(prefix) if own.parts else None
+
     def chunks(self, wanted: Sequence[int]) -> Iterator[Callable[[], VcfChunk]]:
         first = [] if self._first is None else [self._first]
         return (partial(self._chunk, block) for block in chain(first, self._blocks))
