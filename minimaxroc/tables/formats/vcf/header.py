@@ -21,6 +21,14 @@ _ATTRIBUTE = re.compile(r'(\w+)=("(?:\\.|[^"\\])*"|[^,]*)')
 _PART_LIST = re.compile(r"""(?:(?i:format)|annotations)\s*(?:is)?:\s*['"]?([^'"]*\|[^'"]*)""")
 # The length of chromosome 1, for a header that names its build and no contigs.
 _BUILDS = {r"GRCh37|hg19|\bb37|hs37": 249_250_621, "GRCh38|hg38": 248_956_422}
+# Where a build is named, the surest first: a file that was lifted over keeps its annotator's line.
+_BUILD_LINES = (
+    r"##reference=(.*)",
+    r"##contig=<.*\bassembly=([^,>]*)",
+    r'##VEP=.*\bassembly="?([^"\s]*)',
+    # Its database, like GRCh38.99 or hg19, and not a file that is named for a build.
+    r'##SnpEffCmd=.*?\s((?:GRCh|hg)\d+(?:kg|\.p?\d+|\.mane[\w.]*)*)[\s"]',
+)
 
 
 @dataclass(frozen=True)
@@ -69,9 +77,7 @@ class Header:
                 fields[declaration[1]][own["ID"]] = _field(own, declaration[1] == "INFO")
             elif "ID" in own and own.get("length", "").isdecimal():
                 contigs[own["ID"]] = int(own["length"])
-        reference = " ".join(line for line in meta if line.startswith("##reference="))
-        builds = [size for name, size in _BUILDS.items() if re.search(name, reference, re.I)]
-        contigs = contigs or ({"1": builds[0]} if len(builds) == 1 else {})
+        contigs = contigs or _named_build(meta)
         return cls(fields["INFO"], fields["FORMAT"], names[FIRST_SAMPLE:], contigs, len(names))
 
     def with_undeclared(self, info: Iterable[str], formats: Iterable[str]) -> "Header":
@@ -145,6 +151,14 @@ class Header:
                 yield from (
                     Column(f"{prefix}/{k}", "format", place, f) for k, f in self.formats.items()
                 )
+
+
+def _named_build(meta: Sequence[str]) -> dict[str, int]:
+    for pattern in _BUILD_LINES:
+        text = " ".join(found[1] for found in map(re.compile(pattern).match, meta) if found)
+        if builds := [size for name, size in _BUILDS.items() if re.search(name, text, re.I)]:
+            return {"1": builds[0]} if len(builds) == 1 else {}
+    return {}
 
 
 def short_name(column: Column) -> str:
