@@ -158,3 +158,14 @@ def test_counts_past_the_range_of_exact_doubles():
 )
 def test_refused_options(cli, options, words):
     cli(f"auc scores.tsv {options}").assert_fails(2, words)
+
+
+@pytest.mark.parametrize("command", ["auc", "threshold", "compare -s other"])
+def test_the_extreme_of_a_backwards_score_is_refused(cli, folder, command):
+    rows = (f"{n};{n + 9}\t{-n}\t{int(n < 30)}\n" for n in range(60))
+    (folder / "t.tsv").write_text("sift\tother\tlabel\n" + "".join(rows))
+    line = f"{command} t.tsv -s sift --multi extreme"
+    run = cli(line)
+    run.assert_fails(1, '"sift" points the wrong way', "took the wrong end", "--lower COL")
+    assert "auto" not in run.err
+    assert cli(f"{line} --lower sift").status == cli(f"{line} --direction higher").status == 0

@@ -230,7 +230,8 @@ def load_pairing(job: Job, options: CompareOptions) -> tuple[Pairing, ReadSummar
 
 def check_directions(pairing: Pairing, summary: ReadSummary) -> None:
     rows = replace(pairing.rows, scores=pairing.rows.scores * key_signs(summary.lower))
-    refuse_backwards(_scored(rows, summary, pairing.workers), summary.scores, ~summary.lower)
+    scored = _scored(rows, summary, pairing.workers)
+    refuse_backwards(scored, summary.scores, ~summary.lower, summary.transforms.multi)
 
 
 def _scored(rows: Rows, summary: ReadSummary, workers: Workers) -> Curves:

@@ -323,9 +323,11 @@ def load_study(
     summary.refuse_empty_scores(segments.by_score(_scored(curves)).sum(axis=1) > 0)
     rows = SubjectRows.of(keeper.stream, np.array(unlisted)) if keeper.stream else None
     study = Study(source, summary, curves, np.add(*unscored), options.seed, tuple(left_out), rows)
-    if source.spec.scores.direction is None and np.any(ranked_last):
-        # Rows that rank last can give a backwards score a fine AUC.
-        refuse_backwards(study.pooled(np.arange(segments.scores)), summary.scores, ~summary.lower)
+    multi = summary.transforms.multi
+    if source.spec.scores.direction is None and (np.any(ranked_last) or multi == "extreme"):
+        # With rows that rank last, or the wrong end of each cell, 1 - AUC would be wrong too.
+        pooled = study.pooled(np.arange(segments.scores))
+        refuse_backwards(pooled, summary.scores, ~summary.lower, multi)
     if source.spec.scores.direction != "auto":
         return study
     lower = auto_direction(study.pooled(np.arange(segments.scores)))
