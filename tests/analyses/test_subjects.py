@@ -185,3 +185,28 @@ def test_subjects_past_the_memory_limit_are_refused():
     with pytest.raises(DataError, match="exceed --memory"):
         auc(table, score="a", memory="1M")
     assert len(threshold(table, score="a", memory="1M")) == 1
+
+
+def subject_notice(cli, folder, **columns):
+    columns |= {"score": range(24), "label": [n // 2 % 2 for n in range(24)]}
+    rows = [columns, *zip(*columns.values())]
+    (folder / "t.csv").write_text("".join(",".join(map(str, row)) + "\n" for row in rows))
+    run = cli("auc t.csv -s score --format tsv")
+    assert run.row["auc_low"] is not None
+    return run.err
+
+
+PAIRS = [n // 2 for n in range(24)]
+
+
+@pytest.mark.parametrize(
+    "name", ["PatientNo", "patient_code", "subject number", "donor-nr", "Patient No.", "donor.name"]
+)
+def test_other_names_of_a_subject(cli, folder, name):
+    assert f'share "{name}"' in subject_notice(cli, folder, **{name: PAIRS})
+
+
+def test_columns_that_are_not_the_subject(cli, folder):
+    assert not subject_notice(cli, folder, pid=PAIRS, n_patients=PAIRS, patient_number=[24] * 24)
+    others = {"patient_name": ["A", "B"] * 12, "patient_num": [2, 3] * 12}
+    assert 'share "patient_id"' in subject_notice(cli, folder, **others, patient_id=PAIRS)

@@ -14,13 +14,14 @@ from minimaxroc.feedback import listed
 # Stands for a column with the name of each row's file.
 FILE = "@file"
 
+_PERSON = "(?:subject|patient|donor|participant)"
+_SUBJECT_NAME = re.compile(_PERSON + r"(?:[ ._-]?(?:id|no\.?|nr\.?|num|number|code|name))?")
 _ID_NAME = re.compile(
-    r"|[fi]?id|samples?|subject|patient|donor|participant|index|rownames?|unnamed: 0"
+    r"|[fi]?id|samples?|index|rownames?|unnamed: 0"
     r"|__index_level_\d+__|id_ref|name|gene"
-    r"|(?:sample|patient|subject|donor|participant|row|spec|probe|gene|case|variant)"
-    r"[ ._-]?(?:id|name|no|number)"
+    r"|(?:sample|row|spec|probe|gene|case|variant)"
+    r"[ ._-]?(?:id|name|no|number)|" + _SUBJECT_NAME.pattern
 )
-_SUBJECT_NAME = re.compile(r"(?:subject|patient|donor|participant)(?:[ ._]?id)?")
 _SEARCH_NAME = re.compile(r"query(?:[ ._]?id)?|qseqid|e[-_ ]?value|bit[_ ]?score")
 
 
@@ -37,6 +38,11 @@ def plain_names(names: tuple[str, ...]) -> list[str]:
 
 def is_id_name(name: str) -> bool:
     return _ID_NAME.fullmatch(plain(name)) is not None
+
+
+def may_be_count(name: str) -> bool:
+    """patient_number may say how many patients there are, and not which this is."""
+    return re.search(r"(?:no|nr|num|number)\.?$", plain(name)) is not None
 
 
 class Columns:
@@ -102,8 +108,11 @@ class Columns:
     def subjects(self) -> list[int]:
         """Those that are named for a person. Beside a query, "subject" is what was searched."""
         found = list(compress(count(), map(_SUBJECT_NAME.fullmatch, self._plain.names)))
+        # Two people may share a name, but not an ID.
+        names = self._plain.names
+        found.sort(key=lambda index: (names[index].endswith("name"), may_be_count(names[index])))
         if found and any(map(_SEARCH_NAME.fullmatch, self._plain.names)):
-            return [index for index in found if not self._plain.names[index].startswith("subject")]
+            return [index for index in found if not names[index].startswith("subject")]
         return found
 
     def glob(self, pattern: str) -> list[int]:

@@ -17,7 +17,7 @@ from minimaxroc.feedback import listed, notify, progress
 from minimaxroc.parallel import Workers
 from minimaxroc.results import Array, Classes
 from minimaxroc.tables.core.classes import MOST_UNNAMED_VALUES, NEGATIVE, POSITIVE
-from minimaxroc.tables.core.columns import FILE, plain
+from minimaxroc.tables.core.columns import FILE, may_be_count, plain
 from minimaxroc.tables.core.key_index import KeyIndex
 from minimaxroc.tables.core.keys import Groups
 from minimaxroc.tables.core.packed import is_packed, packed_table
@@ -207,10 +207,15 @@ class Reader:
         if not find_repeats(found.keys[SUBJECT], None, counts):
             return None
         subjects = own_units(index, found.keys[SUBJECT], self._spec.format.na)
+        name = " ".join(plan.key_names(SUBJECT))
+        # A shard may well be one patient's, and repeated IDs are no independent rows.
+        is_sure = rows.subject or self._spec.request.shard or any(m.repeats for m in self._matchers)
+        if may_be_count(name) and not is_sure and not np.ptp(subjects):
+            return None
         repeats = find_repeats(subjects, found.keys.get(GROUP), counts)
         if repeats == "within" and not rows.subject:
             notify(
-                f'rows that share "{" ".join(plan.key_names(SUBJECT))}" are taken as one subject: '
+                f'rows that share "{name}" are taken as one subject: '
                 f"{len(subjects):,} rows, {np.count_nonzero(np.bincount(subjects)):,} subjects. "
                 "Name another with --subject, or add --independent."
             )
