@@ -22,7 +22,7 @@ COMMAND = Command(
         "rule, threshold": "With >= and 0.7, a score of 0.7 or more gives at least this level. NA "
         "for a level that is not reached.",
         "positives, negatives": "The pathogenic and benign variants in this level's band, which "
-        "ends at the next level reached.",
+        "ends at the next level reached. They are not all those beyond the threshold.",
         "likelihood_ratio, likelihood_ratio_low, likelihood_ratio_high": "How many times likelier "
         "a pathogenic variant is than a benign one to fall in the band, with a 95% interval.",
         "note": "Why a level is not reached, or should be read with care.",

@@ -117,7 +117,11 @@ def test_each_band_has_its_own_rows_and_is_borne_out(size, folder):
 def test_perfect_separation_is_not_certainty():
     result = found(pd.DataFrame({"score": range(400), "label": [0] * 200 + [1] * 200}))
     assert result.threshold.isna().tolist() == [True, *[False] * 8, True]
-    assert result.note[0] == "too few rows to bear out a ratio of 1,124"
+    assert (
+        result.note[0]
+        == "too few rows at the pathogenic end to confirm a likelihood ratio of 1,124"
+    )
+    assert result.note[9].endswith("benign end to confirm a likelihood ratio of 1/1,124")
 
 
 def test_very_strong_begins_only_after_enough_rows_with_none_of_the_other_class():
@@ -199,7 +203,7 @@ def test_saved_bands_show_where_they_fall_short(cli, table):
     found(table, save="b.json")
     table.loc[table.gene == "B", "label"] = np.arange((table.gene == "B").sum()) % 2
     result = minimaxroc.evidence(table, using="b.json", by="gene").set_index(["gene", "points"])
-    assert result.note["B", 4] == "falls short of a ratio of 33.5 here"
+    assert result.note["B", 4] == "falls short of a likelihood ratio of 33.5 here"
     assert result.threshold["A", 4] == result.threshold["B", 4]
     assert "short" not in result.note["A", 4]
 

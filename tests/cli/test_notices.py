@@ -57,3 +57,34 @@ def test_models_share_a_warning(cli):
     assert cli("compare wdbc.tsv -l diagnosis --using m.json").err == (
         'warning: "m", "m:kept": fitted to these rows, so these are training figures.\n'
     )
+
+
+CLINVAR = "annotated.vcf --labels clinvar.vcf -s REVEL"
+
+
+def test_a_where_that_leaves_no_label_is_named(cli):
+    run = cli(f"auc {CLINVAR} --where stars>=5")
+    run.assert_fails(1, '"CLNSIG" has no rows left after --where stars>=5.')
+
+
+def test_a_label_column_with_no_label(cli, folder):
+    (folder / "t.csv").write_text("score,label\n1,NA\n2,NA\n")
+    cli("auc t.csv").assert_fails(1, '"label" has no label in any of its 2 rows.')
+
+
+def test_clinvars_variants_are_not_spoken_of_as_missed(cli):
+    run = cli(f"auc {CLINVAR} --where REVEL<0.9")
+    assert run.status == 0 and "not meeting --where" in run.err and "true variant" not in run.err
+
+
+def test_common_rows_names_the_score_with_the_most_gaps(cli, folder):
+    (folder / "t.csv").write_text("a,b,label\n1,1,0\n2,2,1\n3,,1\n4,,1\n,5,0\n")
+    err = cli("auc t.csv --all --common-rows").err
+    assert "3 rows (2 positive, 1 negative) lacking one of the scores of --common-rows." in err
+    assert "b has the most gaps" in err
+
+
+def test_the_only_score_taken_as_the_weight(cli, folder):
+    (folder / "t.csv").write_text("score,label\n1,0\n2,1\n")
+    for scores in "", "--all":
+        cli(f"auc t.csv --weight score {scores}").assert_fails(1, '"score" was taken as the weight')

@@ -82,13 +82,18 @@ class Bands:
         return study.without_dropped(study.table(segments, columns))
 
 
+def _need(points: int, prior: float) -> str:
+    ratio = significant(needed_ratio(abs(points), prior))
+    return f"a likelihood ratio of {'1/' * (points < 0)}{ratio}"
+
+
 def found_bands(calibrator: Calibrator) -> Bands:
     study, segments = calibrator.study, calibrator.candidates
     bands, prior = Bands.none(study), calibrator.prior
     bands.remarks[study.curves.defined & ~calibrator.has_rows] = TOO_FEW
-    strengths = [significant(needed_ratio(points, prior)) for points in POINTS]
-    unreached = [f"the extreme scores do not surely reach a ratio of {s}" for s in strengths]
-    unconfirmed = [f"too few rows to bear out a ratio of {s}" for s in strengths]
+    ends = [(f"the {'pathogenic' if p > 0 else 'benign'} end", _need(p, prior)) for p in POINTS]
+    unreached = [f"scores at {end} do not clearly reach {need}" for end, need in ends]
+    unconfirmed = [f"too few rows at {end} to confirm {need}" for end, need in ends]
     with progress("Resampling", len(segments) * calibrator.replicates) as advance:
         for segment in segments.tolist():
             resampler, windows = calibrator.prepared(segment)
@@ -121,7 +126,7 @@ def saved_bands(study: Study, prior: float) -> Bands:
     needed = np.array([needed_ratio(points, prior) for points in POINTS])
     falls_short = np.where(PATHOGENIC, bands.worth[4] < needed, bands.worth[3] > needed)
     shortfalls = np.array(
-        [f"falls short of a ratio of {significant(own)} here" for own in needed], object
+        [f"falls short of {_need(points, prior)} here" for points in POINTS], object
     )
     remarks = noted(bands.remarks, np.isnan(bands.thresholds), "not among the saved bands")
     remarks = noted(remarks, falls_short, shortfalls)

@@ -44,6 +44,11 @@ def evidence(job: Job, options: EvidenceOptions) -> Result:
         from minimaxroc.analyses.evidence.views import picture
 
         files |= picture(calibrator, bands, options.plot, options.plot_size)
+    if job.destination is not None and job.destination.isatty():
+        feedback.notify(
+            "a row's counts and likelihood ratio are of its band alone: from its threshold to that "
+            "of the next stronger level."
+        )
     return Result([bands.table()], files)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from minimaxroc.analyses.inputs.direction import auto_direction, refuse_backwards
+from minimaxroc.analyses.inputs.dropped import notify_dropped
 from minimaxroc.analyses.inputs.resolve import Input, resolve
 from minimaxroc.analyses.inputs.subjects import SubjectRows
 from minimaxroc.analyses.job import Job
@@ -315,7 +316,7 @@ def load_study(
     lower = segments.from_scores(summary.lower)
     curves = Curves(tally, lower, ranked_last[0], ranked_last[1], job.workers)
     dropped = np.logical_not(summary.ranks_last)[:, None] * unscored
-    left_out = summary.notify_left_out() + _notify_dropped(summary, dropped)
+    left_out = summary.notify_left_out() + notify_dropped(summary, dropped)
     for name, totals in ("positives", curves.positives), ("negatives", curves.negatives):
         if not totals.any():
             scored = " with a score" if dropped.any() else ""
@@ -332,31 +333,3 @@ def load_study(
         return study
     lower = auto_direction(study.pooled(np.arange(segments.scores)))
     return replace(study, curves=replace(curves, lower=segments.from_scores(lower)))
-
-
-def _notify_dropped(summary: ReadSummary, dropped: Array) -> list[str]:
-    positives, negatives = (
-        summary.segments.by_score(side).sum(axis=1).tolist() for side in dropped
-    )
-    reasons = [
-        f"{counted(p + n, 'row')} with no {score} ({p:,} positive, {n:,} negative)"
-        for score, p, n in zip(summary.scores, positives, negatives)
-        if p + n
-    ]
-    if reasons and summary.spec.truth.each_class:
-        # A row is in every class's curve, so these sums would count it several times.
-        reasons = ["rows with no score, which the column missing counts for each class"]
-    if len(reasons) > 3:
-        gaps = np.add(positives, negatives)
-        worst = np.argsort(-gaps, kind="stable")[:3].tolist()
-        most = ", ".join(
-            f"{summary.scores[i]} ({positives[i]:,} positive, {negatives[i]:,} negative)"
-            for i in worst
-        )
-        notify(
-            f"left out as missing: up to {counted(int(gaps.max()), 'row')} for each of "
-            f"{len(reasons):,} scores, most for {most}."
-        )
-    elif reasons:
-        notify(f"left out as missing: {'; '.join(reasons)}.")
-    return reasons

@@ -140,9 +140,8 @@ class ClassRule:
         ):
             raise DataError(f"{found}\n{self._advice(values)}")
         if lacks_class:
-            raise DataError(
-                f"{found} That is {'one' if values else 'no'} class, and two are needed."
-            )
+            has = "That is one class" if positive or negative else "No row has a class"
+            raise DataError(f"{found} {has}, and two are needed.")
         if self.asked.rest_negative and whole:
             notify(f"--rest-negative takes as negative: {listed(negative)}.")
         if unmatched and whole:

@@ -101,6 +101,10 @@ class ReadStats:
             notify(f"skipped as IDs, annotations, text or empty: {listed(skipped, 30)}.")
         return np.asarray(kept)
 
+    def most_missing(self, kept: Array) -> str | None:
+        gaps = self.missing * kept
+        return self._scores.names[gaps.argmax()] if gaps.any() else None
+
     def gap_patterns(self) -> Array:
         """Equal for scores that are missing on the same rows."""
         return np.asarray(np.unique(self._gap_prints, return_inverse=True)[1])

@@ -271,6 +271,7 @@ class Reader:
             matched=matched,
             absent=absent,
             where=plan.saved_where.to_save,
+            most_missing=stats.most_missing(kept),
             has_misses=plan.table.dialect.has_misses,
             repeats=self._repeats(),
             left_out=stats.left_out

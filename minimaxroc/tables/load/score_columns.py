@@ -79,10 +79,10 @@ def select_scores(table: JoinedTable, spec: ReadSpec, reserved: Collection[int])
     if asked.all or (takes_text and not asked.score):
         add_found(range(table.width))
     elif request.default_scores == "one" and not asked.score:
-        chosen[only := _only_score(table, {*reserved, *excluded})] = False
+        chosen[only := _only_score(table, spec, {*reserved, *excluded})] = False
         is_guessed = only not in columns.every("score")
     if not chosen and not coded:
-        raise DataError(f"{table.name} has no numeric column left to use. {columns.listing()}")
+        raise _no_score(table, spec, "left to use")
 
     indices = np.array(list(chosen), np.int64)
     names = [table.columns[index] for index in chosen]
@@ -113,7 +113,17 @@ def lower_scores(
     return lower
 
 
-def _only_score(table: JoinedTable, taken: Collection[int]) -> int:
+def _no_score(table: JoinedTable, spec: ReadSpec, purpose: str) -> DataError:
+    amounts = {"weight": spec.rows.weight, "count": spec.rows.count}
+    taken = (
+        f'"{name}" was taken as the {use}, by --{use}. ' for use, name in amounts.items() if name
+    )
+    return DataError(
+        f"{table.name} has no numeric column {purpose}. {''.join(taken)}{table.lookup.listing()}"
+    )
+
+
+def _only_score(table: JoinedTable, spec: ReadSpec, taken: Collection[int]) -> int:
     columns = table.lookup
     named = columns.find("score") if columns.every("score") else None
     if named is not None and named not in taken:
@@ -123,7 +133,7 @@ def _only_score(table: JoinedTable, taken: Collection[int]) -> int:
     if len(numeric) == 1:
         return int(numeric[0])
     if not numeric:
-        raise DataError(f"{table.name} has no numeric column for a score. {columns.listing()}")
+        raise _no_score(table, spec, "for a score")
     raise DataError(
         f"{table.name} has {len(numeric):,} numeric columns: "
         f"{listed([table.columns[index] for index in numeric], 40)}. Choose with -s, or use --all."

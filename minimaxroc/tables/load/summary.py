@@ -13,6 +13,7 @@ from minimaxroc.results import Array, Classes, Transforms
 from minimaxroc.settings import Condition
 from minimaxroc.tables.core.keys import Groups, composite
 from minimaxroc.tables.core.numbers import stored_value
+from minimaxroc.tables.dialects import clinvar
 from minimaxroc.tables.load.subjects import Repeats
 from minimaxroc.tables.spec import ReadSpec
 from minimaxroc.tables.truth.id_matching import MatchedIds
@@ -49,6 +50,8 @@ class ReadSummary:
     left_out: Counter[str]
     # The conditions that chose the transcripts, and so are part of each score.
     where: tuple[Condition, ...] = ()
+    # The column that the most rows lacked, before --common-rows gave every score its gaps.
+    most_missing: str | None = None
     has_misses: bool = False
     repeats: Repeats = None
     model: int | None = None
@@ -106,10 +109,11 @@ class ReadSummary:
         reasons = [f"{counted(rows, 'row')} {reason}" for reason, rows in ranked if rows]
         if reasons:
             notify(f"{fate}: {reasons_listed(reasons, 20)}.")
-        if variants:
+        # ClinVar's variants are a sample to judge a score on, and not a truth to be recalled.
+        if variants and not clinvar.usual_classes(self.classes.label or ""):
             notify(
-                f"--where left out {counted(variants, 'true variant')}, not counted as missed: "
-                "recall (sensitivity) is among the rest."
+                f"--where left out {counted(variants, 'true variant')}. They do not count as "
+                "missed, so recall (sensitivity) is measured only among the rest."
             )
         return reasons
 
@@ -161,8 +165,8 @@ def absent_ids(
             raise DataError(f"{found}, and cannot be ranked last without their {lacking}.")
         return nobody, Counter({"labelled, but not in the table": int(absent.sum())})
     fate = "ranked last" if missing == "worst" else "counted as missing"
-    regardless = ", whatever --where asks of a row" if spec.rows.where else ""
-    notify(f"{found}: {fate}{regardless}.")
+    untested = " Some might have failed --where, but there is no row to test."
+    notify(f"{found}: {fate}.{untested if spec.rows.where or spec.rows.saved_where else ''}")
     ranks = np.argsort(groups.segment_order())[matched.groups]
     by_class = (absent & matched.positive, absent & ~matched.positive)
     return np.array([np.bincount(ranks[chosen], minlength=size) for chosen in by_class]), Counter()

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from minimaxroc.errors import DataError
+from minimaxroc.feedback import counted
 from minimaxroc.results import Array, Classes
 from minimaxroc.tables.core.cells import decoded, encode
 from minimaxroc.tables.core.classes import UNLABELLED, UNUSED, ClassRule, EachClassRule, spelling
@@ -106,6 +107,7 @@ class LabelColumn:
     def __init__(self, table: Table, column: int, spec: ReadSpec) -> None:
         truth, dialect, name = spec.truth, table.dialect, table.columns[column]
         self.column, self._name, self._where = column, name, f'{table.name}: column "{name}"'
+        self._conditions = " ".join(map(str, spec.rows.where))
         self._is_flag = plain(name) in dialect.flags
         # --na 0 is for intensities that were not measured, not for the controls.
         missing = [token for token in spec.format.na if spelling(token) != "0"]
@@ -128,6 +130,8 @@ class LabelColumn:
 
     def verify(self, counts: Mapping[str, int], *, whole: bool = True) -> Classes:
         labelled = self.rule.labelled(counts)
+        if whole and not labelled:
+            raise self._no_labels(sum(counts.values()))
         if self._is_one_two and set(map(spelling, labelled)) == {"0", "1", "2"}:
             raise DataError(
                 f"{self._where} has PLINK's codes: 2 is a case, 1 a control and 0 missing. "
@@ -139,6 +143,14 @@ class LabelColumn:
                 "columns. Give each part as a file of its own."
             )
         return self.rule.verify(counts, self._where, whole=whole)
+
+    def _no_labels(self, rows: int) -> DataError:
+        meeting = f" after --where {self._conditions}" if self._conditions else ""
+        if not rows:
+            return DataError(f"{self._where} has no rows left{meeting}.")
+        return DataError(
+            f"{self._where} has no label in any of its {counted(rows, 'row')}{meeting}."
+        )
 
 
 def find_label(table: Table, spec: ReadSpec) -> int | None:

@@ -300,7 +300,7 @@ def test_true_calls_that_where_leaves_out_are_reported(cli, folder, truth):
     filters = enumerate(["PASS", "q10", "q10", "PASS", "q10"], 1)
     (folder / "calls.vcf").write_text(vcf(*(f"chr1 {n} . A C {9 - n} {f} ." for n, f in filters)))
     classes = ["Pathogenic"] * 3 + ["Benign"] * 2 * ("labels" in truth)
-    records = (f"chr1 {n} . A C . . CLNSIG={own}" for n, own in enumerate(classes, 1))
+    records = (f"chr1 {n} . A C . . label={own}" for n, own in enumerate(classes, 1))
     (folder / "truth.vcf").write_text(vcf(*records))
     source = f"calls.vcf -s QUAL {truth}" + " --rest-negative" * ("labels" not in truth)
     cli(f"tally {source} --where FILTER=PASS -o tally.parquet")
@@ -320,7 +320,7 @@ def test_a_true_variant_with_a_row_left_is_not_reported(cli, folder):
     (folder / "rows.tsv").write_text("\n".join(rows).replace(" ", "\t") + "\n")
     (folder / "truth.vcf").write_text(vcf("1 1 . A C . . .", "1 2 . A C . . ."))
     run = cli("auc rows.tsv --positive-ids truth.vcf --rest-negative --where canonical=YES")
-    assert "left out 1 true variant," in run.err
+    assert "left out 1 true variant." in run.err
 
 
 def test_a_benchmarks_true_variants_that_where_leaves_out_are_reported(cli, folder):

@@ -189,7 +189,10 @@ def test_labelled_ids_with_no_row_are_told_apart_from_gaps(cli, folder):
     (folder / "truth.tsv").write_text("id\tlabel\ns001\t1\ns002\t0\nelsewhere\t1\n")
     line = "auc scores.tsv --labels truth.tsv"
     assert "1 labelled ID had no row: counted as missing" in cli(line).err
-    assert "ranked last, whatever --where" in cli(f"{line} --missing worst --where score>0").err
+    assert (
+        "ranked last. Some might have failed --where"
+        in cli(f"{line} --missing worst --where score>0").err
+    )
 
 
 @pytest.mark.parametrize("options", [{"id": "patient"}, {"id": "id"}])
