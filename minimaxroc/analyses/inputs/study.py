@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from minimaxroc.analyses.inputs.direction import auto_direction, refuse_backwards
+from minimaxroc.analyses.inputs.dropped import notify_dropped
 from minimaxroc.analyses.inputs.resolve import Input, resolve
 from minimaxroc.analyses.inputs.subjects import SubjectRows
 from minimaxroc.analyses.job import Job
@@ -315,7 +316,7 @@ def load_study(
     lower = segments.from_scores(summary.lower)
     curves = Curves(tally, lower, ranked_last[0], ranked_last[1], job.workers)
     dropped = np.logical_not(summary.ranks_last)[:, None] * unscored
-    left_out = summary.notify_left_out() + _notify_dropped(summary, dropped)
+    left_out = summary.notify_left_out() + notify_dropped(summary, dropped)
     for name, totals in ("positives", curves.positives), ("negatives", curves.negatives):
         if not totals.any():
             scored = " with a score" if dropped.any() else ""
@@ -323,38 +324,12 @@ def load_study(
     summary.refuse_empty_scores(segments.by_score(_scored(curves)).sum(axis=1) > 0)
     rows = SubjectRows.of(keeper.stream, np.array(unlisted)) if keeper.stream else None
     study = Study(source, summary, curves, np.add(*unscored), options.seed, tuple(left_out), rows)
-    if source.spec.scores.direction is None and np.any(ranked_last):
-        # Rows that rank last can give a backwards score a fine AUC.
-        refuse_backwards(study.pooled(np.arange(segments.scores)), summary.scores, ~summary.lower)
+    multi = summary.transforms.multi
+    if source.spec.scores.direction is None and (np.any(ranked_last) or multi == "extreme"):
+        # With rows that rank last, or the wrong end of each cell, 1 - AUC would be wrong too.
+        pooled = study.pooled(np.arange(segments.scores))
+        refuse_backwards(pooled, summary.scores, ~summary.lower, multi)
     if source.spec.scores.direction != "auto":
         return study
     lower = auto_direction(study.pooled(np.arange(segments.scores)))
     return replace(study, curves=replace(curves, lower=segments.from_scores(lower)))
-
-
-def _notify_dropped(summary: ReadSummary, dropped: Array) -> list[str]:
-    positives, negatives = (
-        summary.segments.by_score(side).sum(axis=1).tolist() for side in dropped
-    )
-    reasons = [
-        f"{counted(p + n, 'row')} with no {score} ({p:,} positive, {n:,} negative)"
-        for score, p, n in zip(summary.scores, positives, negatives)
-        if p + n
-    ]
-    if reasons and summary.spec.truth.each_class:
-        # A row is in every class's curve, so these sums would count it several times.
-        reasons = ["rows with no score, which the column missing counts for each class"]
-    if len(reasons) > 3:
-        gaps = np.add(positives, negatives)
-        worst = np.argsort(-gaps, kind="stable")[:3].tolist()
-        most = ", ".join(
-            f"{summary.scores[i]} ({positives[i]:,} positive, {negatives[i]:,} negative)"
-            for i in worst
-        )
-        notify(
-            f"left out as missing: up to {counted(int(gaps.max()), 'row')} for each of "
-            f"{len(reasons):,} scores, most for {most}."
-        )
-    elif reasons:
-        notify(f"left out as missing: {'; '.join(reasons)}.")
-    return reasons
