@@ -12,7 +12,7 @@ from minimaxroc.analyses.inputs.using import ModelScore, SavedFile, numeric_colu
 from minimaxroc.errors import DataError, UsageError
 from minimaxroc.saved import Saved, SavedModel
 from minimaxroc.settings import flag
-from minimaxroc.tables import ColumnRequest, ReadSpec, ReadSummary, Rows, RowStream
+from minimaxroc.tables import ColumnRequest, Columns, ReadSpec, ReadSummary, Rows, RowStream
 
 # In place of a fingerprint, which is never negative.
 SEVERAL = -1
@@ -66,6 +66,7 @@ class SavedFiles(SavedFile):
                 raise UsageError(f"{file.path} has no one cut, so give it to --using alone.")
         bare = {**given, "score": (), "lower": ()}
         each = [replace(file, kernel=None).settings(bare, request) for file in self.files]
+        self._share_normalizing(each)
         found = each[0] | {"na": tuple(token for own in each for token in own["na"])}
         for file, own in zip(self.files, each):
             for name in sorted({*own, *found} - {"na", "label_hint", "direction", "by"}):
@@ -83,6 +84,14 @@ class SavedFiles(SavedFile):
         if unknown := set(given.get("lower", ())) - set(given["score"]):
             raise UsageError(f'--lower "{min(unknown)}" is not among the -s columns.')
         return found | {"score": (), "lower": (), "direction": None if given["score"] else "higher"}
+
+    def _share_normalizing(self, each: list[dict[str, Any]]) -> None:
+        """A file that reads no normalised column is served as well by a read that normalises."""
+        how = next((own for own in each if own["normalize"]), each[0])
+        changed = Columns("", list(how["normalized_columns"]))
+        for file, own in zip(self.files, each):
+            if not own["normalize"] and not any(map(changed.every, numeric_columns(file.saved))):
+                own |= {n: how[n] for n in ("normalize", "pseudocount", "normalized_columns")}
 
     def request(self, given: Mapping[str, Any], request: ColumnRequest) -> ColumnRequest:
         columns = (numeric_columns(own) if own else [name] for name, own in self.parts.items())
