@@ -122,6 +122,14 @@ def test_a_shown_threshold_is_short_and_reads_back(show, browser, cli, options):
         assert counts(slide(browser, "typed-threshold", repr(cells["rule"][2:]))) == counts(cells)
 
 
+def test_an_infinite_threshold_reads_back(show, browser, write):
+    write("t.tsv", {"score": [1, 2, 3, 4, 5, float("inf")], "label": [0, 0, 1, 0, 1, 1]})
+    show("t.tsv")
+    for stop, rule in (6, "> inf"), (5, "≥ inf"):
+        assert slide(browser, "threshold", stop)["rule"] == rule
+        assert slide(browser, "typed-threshold", "'inf'")["rule"] == rule
+
+
 def test_prevalence_moves_the_predictive_values_and_not_the_counts(show, browser, cli):
     show(RADIUS)
     before, after = shown(browser), slide(browser, "prevalence", 9)

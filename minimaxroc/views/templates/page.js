@@ -103,7 +103,7 @@ function connect(curve) {
     const state = [data, threshold.valueAsNumber, share];
     const found = outcome(...state), shown = texts(...state, found), placed = marks(...state, found);
     const [sign, cut] = shown.rule.split(" ");
-    Object.assign(shown, { remark, sign: typing === typedThreshold ? (data.lower ? "≤" : "≥") : sign });
+    Object.assign(shown, { remark, sign: typing === typedThreshold && Number.isFinite(number(typedThreshold.value)) ? (data.lower ? "≤" : "≥") : sign });
     for (const cell of curve.querySelectorAll("[data-show]")) cell.textContent = shown[cell.dataset.show];
     for (const group of curve.querySelectorAll(".live")) draw(group, placed[group.dataset.chart]);
     for (const jump of jumps) {
@@ -128,7 +128,9 @@ function connect(curve) {
       if (Number.isNaN(cut)) {
         remark = "Type a number, such as 2.5.";
       } else {
-        threshold.value = stopAt(data, cut);
+        // "> inf" and "≥ inf" are typed alike, so the one on show stays.
+        const stays = !Number.isFinite(cut) && number(data.rules[threshold.value].slice(1)) === cut;
+        if (!stays) threshold.value = stopAt(data, cut);
         remark = data.everyCut ? "This gives the same calls as yours." : "This is the next threshold that the page holds.";
       }
     }
