@@ -16,8 +16,8 @@ COMMAND = Command(
         "minimaxroc gas-select wdbc.tsv -l diagnosis -s 'worst *' -k 2 --model svm --kernel rbf",
     ),
     options=GasOptions,
-    common="score exclude label positive labels transpose normalize max_features keep stable save "
-    "output",
+    common="score exclude label positive labels subject transpose normalize max_features keep "
+    "stable save output",
     refused=(*REFUSED, "direction"),
     columns={
         "step, feature": "The features in the order chosen; those of --keep are step 0.",
