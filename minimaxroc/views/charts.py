@@ -81,7 +81,7 @@ def _bands(curves: Sequence[Curve]) -> list[Polygon]:
 
 
 def roc(curve: Curve) -> Chart:
-    line = _roc_line(curve, axes.BLUE, _with_auc(numerals.label(curve.name, LONGEST_NAME), curve))
+    line = _roc_line(curve, axes.BLUE, _with_auc(numerals.label(curve.title, LONGEST_NAME), curve))
     dots = [_roc_dot(curve, *marked) for marked in _by_stop(curve.chosen)]
     return Chart(
         "ROC curve", _FALSE_POSITIVES, _SENSITIVITY, [line, *_diagonals()], _bands([curve]), dots
@@ -90,7 +90,7 @@ def roc(curve: Curve) -> Chart:
 
 def overlaid_roc(curves: Sequence[Curve], total: int) -> Chart:
     lines, dots, kinds = [], [], []
-    names = numerals.labels([curve.name for curve in curves], LONGEST_NAME)
+    names = numerals.labels([curve.title for curve in curves], LONGEST_NAME)
     firsts = [(curve.chosen or curve.rivals)[0] for curve in curves]
     has_frozen = any(mark.name == "saved" for mark in firsts)
     for index, (curve, name, mark) in enumerate(zip(curves, names, firsts)):

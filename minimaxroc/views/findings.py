@@ -10,6 +10,7 @@ from msgspec.structs import asdict
 
 from minimaxroc.engine.risk import RiskCurves
 from minimaxroc.engine.rules import COMPARISONS
+from minimaxroc.feedback import listed
 from minimaxroc.options.threshold import ThresholdOptions
 from minimaxroc.results import Array, Classes
 from minimaxroc.saved import Saved, SavedModel
@@ -33,6 +34,17 @@ class Stops(NamedTuple):
 def rule_at(stop: int, *, lower: bool) -> str:
     """The first stop calls nothing, not even an infinite score."""
     return COMPARISONS[2 * lower + (stop == 0)]
+
+
+def features(model: SavedModel) -> list[str]:
+    return [*dict.fromkeys(term.feature for term in model.terms)]
+
+
+def in_words(score: str, saved: Saved | None) -> str:
+    """A score's name for sentences and legends. Tables keep the name that commands print."""
+    if isinstance(saved, SavedModel) and score.endswith(":kept"):
+        return f"{score.removesuffix(':kept')}'s kept columns ({listed(features(saved), 3)})"
+    return score
 
 
 class Mark(NamedTuple):
@@ -67,9 +79,11 @@ class Curve:
     """`chosen` are the cuts that were asked for, and `rivals` those that they are set against.
 
     `score` names what the thresholds are of, and `outline` picks the few stops that hold the shape.
+    `title` is its name in words.
     """
 
     name: str
+    title: str
     score: str
     lower: bool
     positives: float
@@ -107,6 +121,15 @@ class Entry:
     points: list[Row]
     saved: Saved | None
     is_training: bool
+    # How many subjects gave its rows, if one is known to repeat; else 0.
+    subjects: int
+    # The reason, should its AUC have no interval.
+    obstacle: str
+
+    @property
+    def title(self) -> str:
+        score: str = self.area["score"]
+        return in_words(score, self.saved) + self.name.removeprefix(score)
 
     @property
     def group(self) -> str:
@@ -130,6 +153,8 @@ class Sharing:
     shared: GroupRates
     own: GroupRates
     pooled: Array
+    # The level of each interval, at which all of them hold together.
+    confidence: float
 
     @property
     def weakest_first(self) -> Array:
@@ -156,6 +181,8 @@ class Findings:
     left_out: tuple[str, ...]
     options: ThresholdOptions
     by_subject: bool
+    # Subjects repeat, and the input does not say which.
+    lacks_subjects: bool
     sharing: Sharing | None
     command: str = ""
     warnings: Sequence[str] = ()
@@ -177,7 +204,7 @@ class Findings:
 
     @property
     def transformed(self) -> bool:
-        return bool(self.curves[0].score != self.ranking[0].area["score"])
+        return not self.model and bool(self.curves[0].score != self.ranking[0].area["score"])
 
     @property
     def is_training(self) -> bool:

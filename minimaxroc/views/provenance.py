@@ -45,6 +45,8 @@ _METRICS = {
 
 def how_made(model: SavedModel) -> str:
     text, _, cut = model.method.rstrip(".").partition("; its cut chosen by the criterion ")
+    # Files that name their maker record every cut but the minimax one.
+    cut = cut or "minimax" * bool(model.made_by)
     text = re.sub(
         r"by the objective ([\w-]+)",
         lambda found: f"one at a time {_OBJECTIVES.get(found[1], 'by ' + found[1])}",

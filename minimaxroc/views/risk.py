@@ -10,16 +10,27 @@ from minimaxroc.views import axes
 from minimaxroc.views.axes import DASHED, DOTTED, ENDS, Axis, Chart, Dot, Line
 from minimaxroc.views.charts import LONGEST_NAME
 from minimaxroc.views.findings import Curve, Row
-from minimaxroc.views.numerals import decimal, label
+from minimaxroc.views.numerals import decimal, label, percent
+
+# Risks hardly vary if the odds of the highest tenth are under this many times the lowest's.
+NARROW_ODDS = 2
 
 
-def summary(area: Row) -> str:
+def summary(area: Row, curves: RiskCurves) -> str:
+    slope, low, high = area["calibration_slope"], curves.predicted.min(), curves.predicted.max()
+    ending = (
+        f", and the slope is {_plain(slope)} (ideally 1; under 1 the risks are too extreme, and "
+        "over 1 too timid)."
+    )
+    if high * (1 - low) < NARROW_ODDS * low * (1 - high) and (slope is None or abs(slope) > 2):
+        ending = (
+            f". Its risks hardly vary, from {percent(low)} in the lowest tenth to {percent(high)} "
+            "in the highest, so a calibration slope says little."
+        )
     return (
         f"As a risk, its Brier score is {decimal(area['brier'])} (lower is better). There were "
         f"{_plain(area['observed_expected'])} times as many positive cases as it predicted. The "
-        f"calibration intercept is {_plain(area['calibration_intercept'])} (ideally 0), and the "
-        f"slope is {_plain(area['calibration_slope'])} (ideally 1; under 1 the risks are too "
-        "extreme, and over 1 too timid)."
+        f"calibration intercept is {_plain(area['calibration_intercept'])} (ideally 0){ending}"
     )
 
 
@@ -30,7 +41,7 @@ def _plain(value: float | None) -> str:
 def panels(curve: Curve, *, named: bool) -> list[Chart]:
     """Calibration and the decision curve. Among several curves they are `named`."""
     assert curve.risk is not None
-    name = f": {label(curve.name, LONGEST_NAME)}" if named else ""
+    name = f": {label(curve.title, LONGEST_NAME)}" if named else ""
     both = _calibration(curve.risk, with_bars=curve.is_counted), _decision(curve.risk)
     return [replace(chart, title=chart.title + name) for chart in both]
 

@@ -72,7 +72,7 @@ def _parts(findings: Findings, width: int) -> Iterator[RenderableType]:
         yield _groups(findings.sharing)
     yield from _side_by_side(sketch(curve), _card(best, curve, findings), width)
     if curve.risk:
-        yield Text(risk.summary(best.area))
+        yield Text(risk.summary(best.area, curve.risk))
     if len(best.points) > 1:
         yield _rules(best.points)
     if extras := _extras(best.points, findings):

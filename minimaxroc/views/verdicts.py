@@ -43,12 +43,13 @@ def verdict(findings: Findings) -> Verdict:
     limits = auc_interval(best)
     limits = limits and f" ({short_percent(findings.options.confidence)} interval {limits})"
     weighted = ", by weight" if findings.options.weight else ""
+    why = "" if limits or best.is_training else f" It has no interval: {best.obstacle}."
     return Verdict(
         headline,
         f"Its AUC is {decimal(area['auc'])}{limits}, from {amount(area['positives'])} {positive} "
-        f"and {amount(area['negatives'])} {negative} cases{weighted}. The AUC is how often the "
-        f"score ranks a random {positive} case ahead of a random {negative} one: 0.5 is a coin "
-        "toss, and 1 is perfect.",
+        f"and {amount(area['negatives'])} {negative} cases{weighted}.{why} The AUC is how often "
+        f"the score ranks a random {positive} case ahead of a random {negative} one: 0.5 is a "
+        "coin toss, and 1 is perfect.",
     )
 
 
@@ -65,13 +66,13 @@ def standing(findings: Findings) -> str:
 def differences(findings: Findings) -> str:
     best, alpha = findings.ranking[0].name, 1 - findings.options.confidence
     names = [curve.name for curve in findings.curves]
-    short = dict(zip(names, labels(names, 60)))
+    short = dict(zip(names, labels([curve.title for curve in findings.curves], 60)))
     outcomes: dict[str, list[str]] = {}
-    others = []
+    others: list[bool | None] = []
     for row in findings.comparisons:
         is_real = row["q_value"] is not None and row["q_value"] <= alpha
         if row["score_a"] != best:
-            others.append(is_real)
+            others.append(is_real if row["q_value"] is not None else None)
             continue
         outcome = "has an AUC within chance of that of {}, which does not show that they are equal"
         if row["q_value"] is None:
@@ -84,11 +85,18 @@ def differences(findings: Findings) -> str:
         f"{'It' if index else short[best]} {outcome.format(listed(rivals))}."
         for index, (outcome, rivals) in enumerate(outcomes.items())
     ]
-    if others:
-        sentences.append(
-            f"Other pairs that differ by more than chance: {sum(others)} of {len(others)}."
-        )
+    if tested := [is_real for is_real in others if is_real is not None]:
+        sentences.append(_other_pairs(sum(tested), len(tested)))
     return " ".join(sentences)
+
+
+def _other_pairs(real: int, tested: int) -> str:
+    if tested == 1:
+        return (
+            f"The other pair tested differs by {'no ' * (not real)}more than chance would explain."
+        )
+    some = f"{real} differ" if real > 1 else f"{'one' if real else 'none'} differs"
+    return f"Of the other {tested} pairs tested, {some} by more than chance would explain."
 
 
 def model_aucs(findings: Findings) -> list[tuple[Measure, str]]:
@@ -97,12 +105,15 @@ def model_aucs(findings: Findings) -> list[tuple[Measure, str]]:
     for last in findings.steps[-1:]:
         training = Measure("Training AUC", decimal(last["train_auc"]))
         held_out = Measure("Cross-validated AUC", decimal(last["cv_auc"]))
-        use = "On cases held out of the training table: what to expect of others like them."
+        use = "On samples held out of the training table: what to expect of others like them."
         found += [
-            (training, "On the cases that the model was fitted to. It flatters: do not quote it."),
+            (
+                training,
+                "On the samples that the model was fitted to. It flatters: do not quote it.",
+            ),
             (held_out, "The model was not cross-validated." if last["cv_auc"] is None else use),
         ]
-    use = "Quote this one as the validation, if the model never saw these cases."
+    use = "Quote this one as the validation, if the model never saw these samples."
     if findings.is_training:
         use = "This is the training table again, so it is no validation."
     if findings.total > 1:
@@ -116,7 +127,7 @@ def ranked_last(findings: Findings) -> list[str]:
     weighted = ", by weight," if findings.options.weight else ""
     return [
         f"{amount(sum(curve.ranked_last))} of {amount(curve.positives + curve.negatives)} "
-        f"cases{weighted} had no {label(curve.name)} and were ranked last, so none is called "
+        f"cases{weighted} had no {label(curve.title)} and were ranked last, so none is called "
         f"{positive} ({amount(curve.ranked_last[0])} {positive}, "
         f"{amount(curve.ranked_last[1])} {negative})."
         for curve in findings.curves

@@ -114,7 +114,7 @@ def aim(name: str, findings: Findings) -> str:
     if options.across:
         text += f", taking the lowest rates over the groups of {numerals.label(options.across)}"
     text += f", among those with {' and '.join(floors)}" if floors else ""
-    sure = f" on new cases, with {short_percent(options.confidence)} confidence"
+    sure = f" on new data, with {short_percent(options.confidence)} confidence"
     return text + (sure if options.guarantee else "")
 
 
@@ -256,7 +256,7 @@ def selection(findings: Findings, *, drawn: int, rows: int) -> str:
         text += f" The best {drawn} are drawn" if drawn > 1 else " The best is drawn"
         text += f", and the best {rows} listed." if rows < total else "."
     if any(name.endswith(":kept") for name in findings.models):
-        text += ' A name that ends in ":kept" is a model of the kept columns alone.'
+        text += ' In tables, a name that ends in ":kept" is a model of the kept columns alone.'
     if findings.model:
         return text
     return f"{text} The leader may owe something to luck, which only the guarantee allows for."
@@ -274,7 +274,7 @@ def notes(entries: Sequence[Entry], total: int) -> list[str]:
     for entry in entries:
         for row in entry.area, *entry.points:
             for note in split_notes(row["note"]):
-                owners.setdefault(note, {})[entry.name] = None
+                owners.setdefault(note, {})[entry.title] = None
     return [
         note[0].upper()
         + note[1:]

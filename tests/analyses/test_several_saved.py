@@ -116,8 +116,10 @@ def test_a_report_leads_with_the_model_on_rows_that_are_new_to_it(cli, cohort, s
 
 def test_a_report_names_each_model_and_claims_nothing_of_its_training_rows(cli, study):
     page = cli(f"report {study} --where cohort=discovery --format html").out
-    assert "For m, cases were scored" in page and "For m:kept, cases were scored" in page
-    assert '<table id="models">' in page and "<h3>Calibration: m:kept</h3>" in page
+    assert "For m, samples were scored" in page and "kept columns (age), samples were" in page
+    assert (
+        '<table id="models">' in page and "<h3>Calibration: m&#39;s kept columns (age)</h3>" in page
+    )
     assert "(95% interval 0." not in page and "were compared by DeLong" not in page
 
 

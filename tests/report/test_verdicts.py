@@ -128,7 +128,7 @@ def test_advice_about_options_is_not_for_the_reader():
 
 IN_WORDS = {
     "--objective auc": "a ridge penalty of 1, fitted to 569 samples, its features chosen one at a "
-    "time to raise the training AUC.",
+    "time to raise the training AUC; on those samples its threshold has the highest accuracy",
     "--objective gini": "to raise the training Gini coefficient",
     "--objective chi2": "largest chi-squared statistic",
     "--objective aic": "to lower Akaike's information criterion",

@@ -58,6 +58,7 @@ class Study:
     subjects: SubjectRows | None = None
     # Marks the segments that --min-class has emptied.
     dropped: Array | None = None
+    # Its groups were pooled without the rows that say which subjects repeat.
     lacks_rows: bool = False
 
     @property
@@ -109,22 +110,23 @@ class Study:
         return result_table(naming | dict(columns))
 
     @cached_property
-    def _subject_counts(self) -> tuple[Array, Array]:
+    def subject_counts(self) -> tuple[Array, Array, Array]:
         if self.subjects is not None:
             return self.subjects.counts(self.curves)
         # Tallies only say that one repeated.
         repeats = self.source.spec.request.subjects and self.summary.repeats == "within"
-        return np.full(len(self.curves), repeats), np.zeros(len(self.curves))
+        unknown = np.zeros(len(self.curves))
+        return np.full(len(self.curves), repeats), unknown, unknown
 
     @property
     def repeated(self) -> Array:
         """Marks the curves in which a subject has several rows."""
-        return self._subject_counts[0]
+        return self.subject_counts[0]
 
     @cached_property
     def testable(self) -> Array:
         """Marks the curves that can have an interval, a test or folds."""
-        has_enough = ~self.repeated | (self._subject_counts[1] > 1)
+        has_enough = ~self.repeated | (self.subject_counts[1] > 1)
         return np.asarray(self.curves.defined & has_enough & (not self.lacks_rows))
 
     @cached_property
@@ -206,18 +208,21 @@ class Study:
             return np.asarray(np.add.reduceat(values, run_starts(pools)))
 
         last = summed(curves.last_positives), summed(curves.last_negatives)
-        tally = pool_groups(curves.tally, pools, self.source.budget)
-        pooled = Curves(tally, curves.lower[run_starts(pools)], *last, curves.workers)
-        # Their intervals would need the rows again.
-        lacks_rows = bool(summary.repeats or (curves.tally.weighted and np.any(last)))
+        tally = curves.tally
+        if tally.weighted:
+            # Intervals need the weights of the unscored rows too, which follow each segment.
+            sides = [replace(side, ends=side.ends + side.unscored_rows) for side in tally.sides]
+            tally = replace(tally, positives=sides[0], negatives=sides[1])
+        tally = pool_groups(tally, pools, self.source.budget)
+        subjects = self.subjects and self.subjects.pooled(places, self.dropped)
         return replace(
             self,
-            summary=replace(summary, repeats=None),
-            curves=pooled,
+            summary=summary if subjects else replace(summary, repeats=None),
+            curves=Curves(tally, curves.lower[run_starts(pools)], *last, curves.workers),
             missing=summed(self.missing),
-            subjects=None,
+            subjects=subjects,
             dropped=None if self.dropped is None else summed(~self.dropped * 1) == 0,
-            lacks_rows=lacks_rows,
+            lacks_rows=bool(summary.repeats) and not subjects,
         ), pools
 
     def large_enough(self, least: int) -> "Study":

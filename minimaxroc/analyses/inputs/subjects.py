@@ -1,7 +1,7 @@
 """A study's rows by subject, for the curves in which one repeats."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -20,9 +20,19 @@ from minimaxroc.engine.subjects import (
     subject_areas,
 )
 from minimaxroc.results import Array
-from minimaxroc.tables import GROUP, SUBJECT, RowStream, best_rows, collect
+from minimaxroc.tables import GROUP, SUBJECT, ReadSummary, RowStream, best_rows, collect
 
 BLOCK_CELLS = 1 << 17
+
+
+def to_be_pooled(stream: RowStream) -> RowStream:
+    """Has the rows kept if a subject is in two groups, as it will repeat once they are one."""
+
+    def finish() -> ReadSummary:
+        summary = stream.finish()
+        return replace(summary, repeats="within") if summary.repeats else summary
+
+    return replace(stream, finish=finish)
 
 
 @dataclass(frozen=True)
@@ -30,17 +40,20 @@ class SubjectRows:
     """A study's rows, with a row for each class's members that the table lacks.
 
     `extra` has those rows' places and, for each score, their counts. With --best-per, `chosen` has
-    the places of each score's rows.
+    the places of each score's rows. `codes` names each row's subject, whatever its group.
     """
 
     scores: Array
     positive: Array
     amounts: Array | None
     groups: Array
+    codes: Array
     subjects: Subjects
     extra: tuple[Array, Array]
     chosen: list[Array] | None
     ranks_last: tuple[bool, bool]
+    # Scores by rows: marks those of the groups that --min-class left out of a pool.
+    dropped: Array | None = None
 
     @classmethod
     def of(cls, stream: RowStream, unlisted: Array) -> "SubjectRows":
@@ -61,10 +74,21 @@ class SubjectRows:
             positive=np.append(rows.positive, sides == 0),
             amounts=None if rows.counts is None else np.append(rows.counts, ones),
             groups=groups,
+            codes=codes,
             subjects=Subjects.of(codes, groups, len(ranks)),
             extra=(extra, unlisted[sides, :, lacking].T),
             chosen=bests,
             ranks_last=summary.ranks_last,
+        )
+
+    def pooled(self, places: Array, dropped: Array | None) -> "SubjectRows":
+        """Each group's rows in its new place, where a subject of two groups becomes one."""
+        groups = places[self.groups]
+        return replace(
+            self,
+            groups=groups,
+            subjects=Subjects.of(self.codes, groups, int(places.max()) + 1),
+            dropped=None if dropped is None else self.segments.by_score(dropped)[:, self.groups],
         )
 
     @property
@@ -80,6 +104,8 @@ class SubjectRows:
                 is_used |= side
         for own, best in zip(is_used, self.chosen[scores] if self.chosen else []):
             own &= np.isin(np.arange(len(own)), np.append(best, self.extra[0]), kind="table")
+        if self.dropped is not None:
+            is_used &= ~self.dropped[scores]
         amounts = is_used * (1 if self.amounts is None else self.amounts)
         amounts[:, self.extra[0]] *= self.extra[1][scores]
         return np.asarray(amounts)
@@ -100,16 +126,16 @@ class SubjectRows:
     def _keys(self, curves: Curves, scores: slice) -> Array:
         return np.asarray(self.scores[scores] * self.segments.by_score(curves.signs)[scores, :1])
 
-    def counts(self, curves: Curves) -> tuple[Array, Array]:
-        """For each segment: whether a subject repeats, and how many its smaller class has."""
+    def counts(self, curves: Curves) -> tuple[Array, Array, Array]:
+        """For each segment: whether a subject repeats; how many its smaller class has, and both."""
 
         def measure(scores: slice, classes: SubjectClasses) -> list[Array]:
             rows = classes.by_class(classes.amounts > 0) if curves.tally.weighted else classes.held
             total = self.subjects.totals(rows.sum(axis=0))
-            return [total > classes.counts[2], classes.counts.min(axis=0)]
+            return [total > classes.counts[2], classes.counts.min(axis=0), classes.counts[2]]
 
-        repeated, fewest = self._each(curves, measure)
-        return repeated > 0, fewest
+        repeated, fewest, subjects = self._each(curves, measure)
+        return repeated > 0, fewest, subjects
 
     def spread(self, curves: Curves, auc: Array, by_row: Spread) -> tuple[Spread, Array]:
         """Also the p-value of each AUC."""

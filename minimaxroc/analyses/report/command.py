@@ -10,6 +10,7 @@ from minimaxroc import feedback
 from minimaxroc.analyses.auc import auc_table
 from minimaxroc.analyses.inputs.risks import risks_of
 from minimaxroc.analyses.inputs.study import Study, load_study
+from minimaxroc.analyses.inputs.subjects import to_be_pooled
 from minimaxroc.analyses.job import Job
 from minimaxroc.analyses.report.comparisons import compare_drawn, row_keeper
 from minimaxroc.analyses.report.curves import drawn_curve, points_of, ranked, worth_drawing
@@ -45,7 +46,7 @@ def _report(job: Job, options: ReportOptions, notices: list[str]) -> Result:
     assert job.destination is not None
     format = options.format or _format_of(job.destination.path)
     keeper = row_keeper()
-    study = load_study(job, options, subjects=True, step=keeper)
+    study = load_study(job, options, subjects=True, step=to_be_pooled if options.across else keeper)
     if isinstance(study.saved, SavedEvidence):
         from minimaxroc.analyses.report.bands import bands_report
 
@@ -97,6 +98,8 @@ def _findings(keeper: RowKeeper, found: Thresholds, options: ReportOptions) -> F
             _shown_points(study, thresholds, segment),
             using.owners[study.segments.split(segment)[0]] if using else None,
             bool(study.training[segment]),
+            int(study.subject_counts[2][segment] * study.repeated[segment]),
+            "too few rows" if study.testable[segment] else study.why_untestable,
         )
         for segment, area in zip(listed, areas.take(study.shown.searchsorted(listed)).to_pylist())
     ]
@@ -117,7 +120,8 @@ def _findings(keeper: RowKeeper, found: Thresholds, options: ReportOptions) -> F
         classes=study.summary.classes,
         left_out=study.left_out,
         options=options,
-        by_subject=study.subjects is not None,
+        by_subject=study.subjects is not None and bool(study.repeated.any()),
+        lacks_subjects=study.lacks_rows or (not study.subjects and bool(study.repeated.any())),
         sharing=sharing(listed[0]) if sharing and has_cut else None,
     )
 

@@ -18,7 +18,7 @@ from minimaxroc.engine.shape import on_grid, simplified
 from minimaxroc.errors import DataError
 from minimaxroc.results import Array, Transforms
 from minimaxroc.saved import SavedModel
-from minimaxroc.views.findings import SMALL_CLASS, Curve, Mark, Row, Stops, rule_at
+from minimaxroc.views.findings import SMALL_CLASS, Curve, Mark, Row, Stops, in_words, rule_at
 
 MOST_CURVES, BEST_FEW = 10, 6
 MOST_STOPS, MOST_IN_OUTLINE = 1000, 500
@@ -99,14 +99,21 @@ def drawn_curve(
     cuts = thinned(join(blocks).without_repeats())
     stops, places = _stops(cuts, sign), landmarks(cuts)
     outline = simplified(cuts, np.isin(np.arange(len(cuts)), places), MOST_IN_OUTLINE)
-    is_counted = not (curves.tally.weighted or study.summary.repeats == "within")
+    repeats = study.repeated[segment] if study.subjects else study.summary.repeats == "within"
+    is_counted = not (curves.tally.weighted or repeats or study.lacks_rows)
     # Unless subjects were looked for, the rows are not known to be independent.
     has_interval = area["auc_low"] is not None and study.source.spec.request.subjects
     has_interval = has_interval and not study.training[segment]
     positives, negatives = curves.positives.item(), curves.negatives.item()
+    index, using = study.segments.split(segment)[0], study.source.using
+    name, score = study.name(segment), study.scores[index]
+    owner = using.owners[index] if using else None
     return Curve(
-        name=study.name(segment),
-        score=_as_transformed(study, study.segments.split(segment)[0]),
+        name=name,
+        title=in_words(score, owner) + name.removeprefix(score),
+        score=in_words(score, owner)
+        if isinstance(owner, SavedModel)
+        else _as_transformed(score, study.summary.transforms),
         lower=lower,
         positives=positives,
         negatives=negatives,
@@ -145,11 +152,8 @@ def _band(
     return x, np.concatenate([[0], most_found, [1], least_found[::-1]])
 
 
-def _as_transformed(study: Study, index: int) -> str:
+def _as_transformed(score: str, transforms: Transforms) -> str:
     """Thresholds are on this scale. A model's transforms are for its features, not its score."""
-    score, using = study.scores[index], study.source.using
-    is_model = using is not None and isinstance(using.owners[index], SavedModel)
-    transforms = Transforms() if is_model else study.summary.transforms
     if score in transforms.normalized_columns:
         is_log = transforms.normalize == "log"
         return (

@@ -323,7 +323,8 @@ class SharedCuts:
         pooled = rates(
             single_cuts(np.zeros(1), *(own[members].sum(keepdims=True) for own in counts))
         )[:, 0]
-        return Sharing([*self.study.groups][-1], list(self._names[members]), shared, own, pooled)
+        column, names = [*self.study.groups][-1], list(self._names[members])
+        return Sharing(column, names, shared, own, pooled, self._confidence)
 
 
 def _joined(parts: Any) -> Cuts:
