@@ -1,4 +1,4 @@
-# Each target sets up what it needs in .venv, with nothing but Python 3.11+ and pip.
+# Each target sets up what it needs in .venv, with nothing but Python 3.14+ and pip.
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin

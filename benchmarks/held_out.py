@@ -48,7 +48,7 @@ def lasso(x: Array, y: Array, test: Array) -> Array:
     for _ in range(10):
         cost = np.sqrt(low * high)
         model = LogisticRegression(
-            C=cost, l1_ratio=1, solver="liblinear", intercept_scaling=100, random_state=0
+            alpha=1 / cost, l1_ratio=1, solver="liblinear", intercept_scaling=100, random_state=0
         )
         found = model.fit(x[:, near], y).coef_[0]
         if np.count_nonzero(found) <= K:

@@ -1,5 +1,8 @@
 """The Python functions: the commands' options as keywords, and their tables as DataFrames."""
 
+# The annotations stay text, as inspect would otherwise look for names that only mypy imports.
+from __future__ import annotations
+
 import os
 from collections.abc import Mapping
 from contextlib import ExitStack
@@ -36,45 +39,45 @@ if TYPE_CHECKING:
 
 
 @keywords_of(ThresholdOptions)
-def threshold(data: Any = None, **options: "Unpack[typed.ThresholdKeywords]") -> "DataFrame":
+def threshold(data: Any = None, **options: Unpack[typed.ThresholdKeywords]) -> DataFrame:
     """The operating point of each score and group: by default, the minimax threshold."""
     return _call("threshold", ThresholdOptions, data, options)
 
 
 @keywords_of(RocOptions)
-def roc(data: Any = None, **options: "Unpack[typed.RocKeywords]") -> "DataFrame":
+def roc(data: Any = None, **options: Unpack[typed.RocKeywords]) -> DataFrame:
     """The ROC and precision-recall table, a row for each cut."""
     return _call("roc", RocOptions, data, options)
 
 
 @keywords_of(AucOptions)
-def auc(data: Any = None, **options: "Unpack[typed.AucKeywords]") -> "DataFrame":
+def auc(data: Any = None, **options: Unpack[typed.AucKeywords]) -> DataFrame:
     """The area under each score's curve, with an interval and a test."""
     return _call("auc", AucOptions, data, options)
 
 
 @keywords_of(CompareOptions)
-def compare(data: Any = None, **options: "Unpack[typed.CompareKeywords]") -> "DataFrame":
+def compare(data: Any = None, **options: Unpack[typed.CompareKeywords]) -> DataFrame:
     """The difference in AUC of each pair of scores, and its test."""
     return _call("compare", CompareOptions, data, options)
 
 
 @keywords_of(EvidenceOptions)
-def evidence(data: Any = None, **options: "Unpack[typed.EvidenceKeywords]") -> "DataFrame":
+def evidence(data: Any = None, **options: Unpack[typed.EvidenceKeywords]) -> DataFrame:
     """The bands of each score that count as ACMG/AMP evidence, PP3 and BP4."""
     return _call("evidence", EvidenceOptions, data, options)
 
 
 @keywords_of(GasOptions)
-def gas_select(data: Any = None, **options: "Unpack[typed.GasKeywords]") -> "DataFrame":
+def gas_select(data: Any = None, **options: Unpack[typed.GasKeywords]) -> DataFrame:
     """The features that Greedy AUC Stepwise selects, with their held-out AUC."""
     return _call("gas-select", GasOptions, data, options)
 
 
 @keywords_of(ApplyOptions)
 def apply(
-    saved: "typed.Saved", data: Any = None, **options: "Unpack[typed.ApplyKeywords]"
-) -> "DataFrame":
+    saved: typed.Saved, data: Any = None, **options: Unpack[typed.ApplyKeywords]
+) -> DataFrame:
     """The table with the calls of a saved rule or model. A DataFrame keeps its index."""
     called = _call("apply", ApplyOptions, data, {**options, "saved": saved})
     if hasattr(data, "iloc") and len(called) == len(data) and not options.get("transpose"):
@@ -95,7 +98,7 @@ class Page:
 
 
 @keywords_of(ReportOptions, DestinationOptions)
-def report(data: Any = None, **options: "Unpack[typed.ReportKeywords]") -> Page:
+def report(data: Any = None, **options: Unpack[typed.ReportKeywords]) -> Page:
     """The report as a page, which a notebook shows. `output` also saves it."""
     if options.get("format") not in (None, "html"):
         raise UsageError("In Python a report is a page; the other functions give its tables.")
@@ -110,7 +113,7 @@ def report(data: Any = None, **options: "Unpack[typed.ReportKeywords]") -> Page:
 
 def _call(
     name: str, declared: type[TableOptions], data: Any, keywords: Mapping[str, Any]
-) -> "DataFrame":
+) -> DataFrame:
     parts = _parts(name, declared, data, keywords)
     frame = pa.concat_tables(map(with_plain_text, parts), promote_options="permissive").to_pandas()
     if name == "gas-select" and (metadata := parts[0].schema.metadata):

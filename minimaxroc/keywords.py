@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from os import PathLike
-from typing import Any, TypeAlias, TypedDict
+from typing import Any, TypedDict
 
 from matplotlib.axes import Axes
 from pandas import DataFrame
 
-File: TypeAlias = str | PathLike[str]
-Saved: TypeAlias = File | DataFrame
-Text: TypeAlias = File | float
+type File = str | PathLike[str]
+type Saved = File | DataFrame
+type Text = File | float
 # A column's name, several names, or with no table the values.
-Column: TypeAlias = str | Iterable[Any]
+type Column = str | Iterable[Any]
 
 
 class _Shared(TypedDict, total=False):

@@ -18,8 +18,7 @@ def memory_limit(root: Path = ROOT) -> int:
 
 
 def core_limit(root: Path = ROOT) -> int:
-    has_affinity = hasattr(os, "sched_getaffinity")
-    limits = [len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1]
+    limits = [os.process_cpu_count() or 1]
     for group in _control_groups(root, "cpu"):
         version_1 = _numbers(group / "cpu.cfs_quota_us") + _numbers(group / "cpu.cfs_period_us")
         match _numbers(group / "cpu.max") or version_1:
@@ -53,5 +52,5 @@ def _numbers(file: Path) -> list[int]:
     """None if the file is absent, or says "max"."""
     try:
         return [int(word) for word in file.read_text().split()]
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return []

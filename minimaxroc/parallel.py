@@ -7,12 +7,8 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from typing import TypeVar
 
 from minimaxroc.machine import core_limit
-
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
 
 
 @dataclass(frozen=True)
@@ -22,7 +18,9 @@ class Workers:
     executor: Executor | None = None
     count: int = 1
 
-    def map(self, work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
+    def map[Item, Outcome](
+        self, work: Callable[[Item], Outcome], items: Iterable[Item]
+    ) -> Iterator[Outcome]:
         """Outcomes in the items' order, drawing items only a little ahead of the consumer."""
         if self.executor is None or (isinstance(items, list) and len(items) < 2):
             yield from map(work, items)

@@ -75,7 +75,7 @@ class AtCut(Record, frozen=True):
     specificity: float
 
     @classmethod
-    def of(cls, tp: float, fp: float, fn: float, tn: float) -> "AtCut":
+    def of(cls, tp: float, fp: float, fn: float, tn: float) -> AtCut:
         return cls(tp + fn, fp + tn, tp / (tp + fn), tn / (fp + tn))
 
 
@@ -155,7 +155,7 @@ class SavedModel(_OneCut, frozen=True, kw_only=True, tag="model"):
     missing: Literal["drop", "worst"]
     risk: Risk | None
     # The model of the --keep columns alone.
-    kept: "SavedModel | None"
+    kept: SavedModel | None
 
     def __post_init__(self) -> None:
         model = self.model

@@ -3,15 +3,13 @@
 from collections.abc import Callable, Iterator
 from dataclasses import Field, fields
 from inspect import Parameter, signature
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 from minimaxroc.options import parsers
 from minimaxroc.options.declare import Options, declaration
 from minimaxroc.options.docstrings import documented, meaning_of
 from minimaxroc.options.output import OutputOptions, field_names
 from minimaxroc.options.plot_size import millimetres
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # With no table, these keywords may hold a column's values in place of its name.
 COLUMN_KEYWORDS = {"label": "label", "weight": "weight", "count": "count", "by": "group",
@@ -51,22 +49,22 @@ _PREAMBLE = '''"""For type checkers. Made by `make man` from minimaxroc/options:
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from os import PathLike
-from typing import Any, TypeAlias, TypedDict
+from typing import Any, TypedDict
 
 from matplotlib.axes import Axes
 from pandas import DataFrame
 
-File: TypeAlias = str | PathLike[str]
-Saved: TypeAlias = File | DataFrame
-Text: TypeAlias = File | float
+type File = str | PathLike[str]
+type Saved = File | DataFrame
+type Text = File | float
 # A column's name, several names, or with no table the values.
-Column: TypeAlias = str | Iterable[Any]
+type Column = str | Iterable[Any]
 '''
 
 _keywords_by_type: dict[str, dict[str, Field[Any]]] = {}
 
 
-def keywords_of(
+def keywords_of[Function: Callable[..., Any]](
     declared: type[Options], output: type[Options] = OutputOptions
 ) -> Callable[[Function], Function]:
     """Shows the options in the function's signature and docstring."""

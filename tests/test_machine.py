@@ -14,7 +14,7 @@ MIB = 1 << 20
 def machine(tmp_path, monkeypatch):
     for name in "SLURM_MEM_PER_NODE", "SLURM_MEM_PER_CPU", "SLURM_CPUS_ON_NODE":
         monkeypatch.delenv(name, raising=False)
-    monkeypatch.setattr("os.sched_getaffinity", lambda process: range(64), raising=False)
+    monkeypatch.setattr("os.process_cpu_count", lambda: 64)
 
     def with_groups(own, files):
         files = {f"sys/fs/cgroup/{name}": text for name, text in files.items()}

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import pyarrow as pa
 
@@ -26,8 +26,6 @@ from minimaxroc.tables import (
     write_table,
 )
 
-AnyOptions = TypeVar("AnyOptions", bound=TableOptions)
-
 
 @dataclass(frozen=True)
 class Job:
@@ -48,7 +46,7 @@ class Job:
     returning: bool = False
 
 
-def run(
+def run[AnyOptions: TableOptions](
     analysis: Callable[[Job, AnyOptions], Result],
     sources: Sequence[Any],
     options: AnyOptions,

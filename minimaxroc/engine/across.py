@@ -28,14 +28,14 @@ class _Front(NamedTuple):
     groups: Array
 
     @classmethod
-    def of(cls, parts: Sequence["_Front"]) -> "_Front":
+    def of(cls, parts: Sequence[_Front]) -> _Front:
         places, rates, groups = map(np.concatenate, zip(*parts))
         order = places.argsort()
         lowest = np.minimum.accumulate(rates[order])
         kept = order[np.diff(lowest, prepend=np.inf) < 0]
         return cls(places[kept], rates[kept], groups[kept])
 
-    def without(self, group: int) -> "_Front":
+    def without(self, group: int) -> _Front:
         return _Front(*(values[self.groups != group] for values in self))
 
 

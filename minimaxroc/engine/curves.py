@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,6 @@ from minimaxroc.engine.cuts import Cuts, accumulate, join, key_signs, untied_cor
 from minimaxroc.engine.tally import ClassTally, Entries, Tally, split_points
 from minimaxroc.parallel import SERIAL, Workers
 from minimaxroc.results import Array
-
-Outcome = TypeVar("Outcome")
 
 # Of each class.
 BLOCK_ROWS = 1 << 16
@@ -55,7 +53,7 @@ class Curves:
     workers: Workers = SERIAL
 
     @classmethod
-    def of_scored(cls, tally: Tally, lower: Array, workers: Workers) -> "Curves":
+    def of_scored(cls, tally: Tally, lower: Array, workers: Workers) -> Curves:
         """Without the rows that have no score."""
         nothing = np.zeros_like(tally.positives.scored)
         return cls(tally, lower, nothing, nothing, workers)
@@ -79,17 +77,17 @@ class Curves:
     def signs(self) -> Array:
         return key_signs(self.lower)
 
-    def select(self, segments: Array) -> "Curves":
+    def select(self, segments: Array) -> Curves:
         last = self.last_positives[segments], self.last_negatives[segments]
         return Curves(self.tally.select(segments), self.lower[segments], *last, self.workers)
 
-    def emptied(self, segments: Array) -> "Curves":
+    def emptied(self, segments: Array) -> Curves:
         positives, negatives = (side.emptied(segments) for side in self.tally.sides)
         tally = replace(self.tally, positives=positives, negatives=negatives)
         last = self.last_positives * ~segments, self.last_negatives * ~segments
         return Curves(tally, self.lower, *last, self.workers)
 
-    def map(
+    def map[Outcome](
         self, measure: Callable[[Cuts], Outcome], *, for_areas: bool = False
     ) -> Iterator[Outcome]:
         """Measures each block, in order. `for_areas`, blocks may lack cuts that no area needs."""

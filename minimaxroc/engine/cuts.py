@@ -115,7 +115,7 @@ class Cuts:
     def piece_of(self, index: Array) -> Array:
         return np.asarray(self.starts.searchsorted(index, "right") - 1)
 
-    def take(self, index: Array) -> "Cuts":
+    def take(self, index: Array) -> Cuts:
         """The cuts at ascending indices. Pieces that are left empty disappear."""
         pieces = self.piece_of(index)
         starts = run_starts(pieces)
@@ -130,38 +130,38 @@ class Cuts:
             self.negatives[kept],
         )
 
-    def where(self, mask: Array) -> "Cuts":
+    def where(self, mask: Array) -> Cuts:
         return self.take(np.flatnonzero(mask))
 
-    def first_of_each(self) -> "Cuts":
+    def first_of_each(self) -> Cuts:
         return self.take(self.starts)
 
-    def without_repeats(self) -> "Cuts":
+    def without_repeats(self) -> Cuts:
         """Drops each cut that calls the same rows as the one before it."""
         moves = (self.tp_gain > 0) | (self.fp_gain > 0)
         moves[self.starts] = True
         return self.where(moves)
 
-    def one_each(self, positives: Array, negatives: Array) -> "Cuts":
+    def one_each(self, positives: Array, negatives: Array) -> Cuts:
         """These choices as a cut for every segment, with a key of NaN where none was chosen."""
         key = np.full(len(positives), np.nan)
         tp, fp = np.zeros_like(positives), np.zeros_like(negatives)
         key[self.segments], tp[self.segments], fp[self.segments] = self.key, self.tp, self.fp
         return single_cuts(key, tp, fp, positives, negatives)
 
-    def part(self, start: int, end: int | None = None) -> "Cuts":
+    def part(self, start: int, end: int | None = None) -> Cuts:
         """Some consecutive cuts of a single piece, without a copy."""
         key, tp, fp = (values[start:end] for values in (self.key, self.tp, self.fp))
         return Cuts(key, tp, fp, self.segments, self.starts, self.positives, self.negatives)
 
-    def blocks(self) -> list["Cuts"]:
+    def blocks(self) -> list[Cuts]:
         """A long single piece as several that each fit the cache; anything else as it is."""
         if len(self.starts) > 1:
             return [self]
         starts = range(0, max(len(self) - 1, 1), BLOCK_CUTS)
         return [self.part(start, start + BLOCK_CUTS + 1) for start in starts]
 
-    def split(self) -> list["Cuts"]:
+    def split(self) -> list[Cuts]:
         return [self.take(np.arange(a, a + size)) for a, size in zip(self.starts, self.sizes)]
 
 

@@ -24,7 +24,8 @@ def quantile(confidence: float, freedom: Array | None = None) -> Array:
         return np.array(normal)
     from scipy.special import stdtrit
 
-    return np.where(np.isinf(freedom), normal, stdtrit(freedom, (1 + confidence) / 2))
+    student: Array = stdtrit(freedom, (1 + confidence) / 2)
+    return np.where(np.isinf(freedom), normal, student)
 
 
 def two_sided_p(statistic: Array, freedom: Array | None = None) -> Array:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from minimaxroc.engine.resampling import Outcome, RandomKey, Sample, bootstrap
+from minimaxroc.engine.resampling import RandomKey, Sample, bootstrap
 from minimaxroc.parallel import Workers
 from minimaxroc.results import Array
 
@@ -29,7 +29,7 @@ class Windows:
     ends: Array
 
     @classmethod
-    def of(cls, sample: Sample, population: Array | None) -> "Windows | None":
+    def of(cls, sample: Sample, population: Array | None) -> Windows | None:
         """`population` has sorted keys. None if too few rows, or distinct keys, are finite."""
         keys, curve = scored_keys(sample), sample.curve
         finite, amounts = keys[np.isfinite(keys)], (curve.tp + curve.fp)[: len(keys) + 1]
@@ -96,7 +96,7 @@ class Resampler:
     random_key: RandomKey
     workers: Workers
 
-    def ratios(
+    def ratios[Outcome](
         self, starts: Array, ends: Array, statistic: Callable[[Array], Outcome]
     ) -> list[Outcome]:
         """The statistic of each batch of unstratified replicates, given its stretches' ratios."""

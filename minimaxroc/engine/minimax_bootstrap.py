@@ -24,7 +24,7 @@ class _Points(NamedTuple):
 
 
 class _Resamples:
-    def __init__(self, curve: Cuts, replicates: int, random: "np.random.Generator") -> None:
+    def __init__(self, curve: Cuts, replicates: int, random: np.random.Generator) -> None:
         self._curve, self._random = curve, random
         ends = np.array([[0, 0, 0], [len(curve) - 1, curve.tp[-1], curve.fp[-1]]])
         self._drawn = [np.repeat(end[:, None], replicates, axis=1) for end in ends]
@@ -59,7 +59,7 @@ class _Resamples:
 
 
 def minimax_replicates(
-    curve: Cuts, replicates: int, random: "np.random.Generator"
+    curve: Cuts, replicates: int, random: np.random.Generator
 ) -> tuple[Array, Array]:
     """Each replicate's minimax key, and the key of its next cut (NaN if there is none)."""
     positives, negatives = curve.positives[0], curve.negatives[0]

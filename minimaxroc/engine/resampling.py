@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 
@@ -15,8 +14,6 @@ from minimaxroc.errors import DataError
 from minimaxroc.parallel import Workers
 from minimaxroc.results import Array
 
-Outcome = TypeVar("Outcome")
-
 BATCH_CELLS = 1 << 17
 MOST_FOLD_ROWS = 10**9
 
@@ -27,10 +24,10 @@ class RandomKey:
 
     key: tuple[object, ...]
 
-    def branch(self, *parts: object) -> "RandomKey":
+    def branch(self, *parts: object) -> RandomKey:
         return RandomKey((*self.key, *parts))
 
-    def generator(self) -> "np.random.Generator":
+    def generator(self) -> np.random.Generator:
         import hashlib
 
         digest = hashlib.blake2b(repr(self.key).encode(), digest_size=16).digest()
@@ -64,7 +61,7 @@ class Units:
     def weighed(self, counts: Array) -> Array:
         return counts if self.weights is None else counts * self.weights
 
-    def draw(self, random: "np.random.Generator", replicates: int) -> Array:
+    def draw(self, random: np.random.Generator, replicates: int) -> Array:
         """How much of each unit is in each replicate."""
         units = len(self.counts)
         if not units:
@@ -79,7 +76,7 @@ class Units:
         counts = np.bincount(drawn.ravel(), minlength=replicates * units)
         return self.weighed(counts.reshape(replicates, units))
 
-    def folds(self, random: "np.random.Generator", count: int) -> Iterator[Array]:
+    def folds(self, random: np.random.Generator, count: int) -> Iterator[Array]:
         """How many rows of each unit are in each of `count` equal folds."""
         if self._unit_of_row is not None:
             shuffled = random.permutation(self._unit_of_row)
@@ -145,24 +142,24 @@ class Sample:
         return zip(*strata)
 
     @classmethod
-    def of_sizes(cls, curve: Cuts, positives: float, negatives: float) -> "Sample":
+    def of_sizes(cls, curve: Cuts, positives: float, negatives: float) -> Sample:
         """A curve that has no rows of its own to draw, but rests on classes of these sizes."""
         return cls(curve, (), (), (positives, negatives))
 
     @classmethod
-    def of_tally(cls, curves: Curves, segment: int) -> "Sample":
+    def of_tally(cls, curves: Curves, segment: int) -> Sample:
         curve = curves.whole(segment)
         if curves.tally.weighted:
             return cls._of_weighted(curves, segment, curve)
         return cls._of_counted(curve)
 
     @classmethod
-    def _of_counted(cls, curve: Cuts) -> "Sample":
+    def _of_counted(cls, curve: Cuts) -> Sample:
         (a, c), (b, d) = (_counted_units(running) for running in (curve.tp, curve.fp))
         return cls(curve, (a, b), (c, d))
 
     @classmethod
-    def _of_weighted(cls, curves: Curves, segment: int, curve: Cuts) -> "Sample":
+    def _of_weighted(cls, curves: Curves, segment: int, curve: Cuts) -> Sample:
         units, rankings = [], []
         for side, last in (
             (curves.tally.positives, curves.last_positives),
@@ -192,7 +189,7 @@ class Sample:
         """Whether its rows are independent, and weigh alike."""
         return not (self.subjects or self.curve.weighted)
 
-    def only_at(self, cuts: Array) -> "Sample":
+    def only_at(self, cuts: Array) -> Sample:
         """Given the first and last cuts too. Counted rows between two cuts become one unit."""
         curve = self.curve.where(np.isin(np.arange(len(self.curve)), cuts))
         if self.is_counted:
@@ -204,7 +201,7 @@ class Sample:
     def strata_ends(self) -> Array:
         return np.cumsum([len(units.counts) for units in self.units])
 
-    def unstratified(self) -> "Sample":
+    def unstratified(self) -> Sample:
         """To draw from. `strata_ends` parts what is drawn again."""
         weights = [units.weights for units in self.units if units.weights is not None]
         counts = np.concatenate([units.counts for units in self.units])
@@ -222,7 +219,7 @@ class Sample:
                 counts[row] += share * (total * arrived - counts[row])
         return repeated(replace(self.curve, key=key), tp, fp)
 
-    def for_areas(self) -> "Sample":
+    def for_areas(self) -> Sample:
         """Without the cuts inside runs of negatives, on which no area depends."""
         flat = self.curve.tp_gain == 0
         needed = np.ones(len(flat), bool)
@@ -266,7 +263,7 @@ def subject_sample(curve: Cuts, keys: Array, classes: SubjectClasses) -> Sample:
     return Sample(curve, strata, (ranking(classes.positive), ranking(~classes.positive)), sizes)
 
 
-def bootstrap(
+def bootstrap[Outcome](
     sample: Sample,
     statistic: Callable[[list[Array]], Outcome],
     replicates: int,

@@ -35,7 +35,7 @@ class Risks:
     def known(self) -> Array:
         return np.asarray(self.is_risk | ~np.isnan(self.intercepts))
 
-    def select(self, segment: int) -> "Risks":
+    def select(self, segment: int) -> Risks:
         return Risks(*(values[segment : segment + 1] for values in vars(self).values()))
 
     def at(self, cuts: Cuts) -> tuple[Array, Array]:

@@ -28,7 +28,7 @@ class Subjects:
     group_count: int
 
     @classmethod
-    def of(cls, codes: Array, groups: Array, group_count: int) -> "Subjects":
+    def of(cls, codes: Array, groups: Array, group_count: int) -> Subjects:
         unlisted, width = np.flatnonzero(codes == UNLISTED), int(codes.max(initial=0)) + 1
         keys = codes + len(unlisted)
         keys[unlisted], width = np.arange(len(unlisted)), width + len(unlisted)

@@ -47,11 +47,11 @@ class ClassTally:
     unscored: Array
     unscored_rows: Array
 
-    def select(self, segments: Array) -> "ClassTally":
+    def select(self, segments: Array) -> ClassTally:
         per_segment = ("starts", "ends", "scored", "unscored", "unscored_rows")
         return replace(self, **{name: getattr(self, name)[segments] for name in per_segment})
 
-    def emptied(self, segments: Array) -> "ClassTally":
+    def emptied(self, segments: Array) -> ClassTally:
         """With no rows in the marked segments."""
         totals = {
             name: getattr(self, name) * ~segments
@@ -106,7 +106,7 @@ class Tally:
     def sides(self) -> tuple[ClassTally, ClassTally]:
         return self.positives, self.negatives
 
-    def select(self, segments: Array) -> "Tally":
+    def select(self, segments: Array) -> Tally:
         return Tally(
             self.positives.select(segments), self.negatives.select(segments), self.weighted
         )

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from minimaxroc import __version__
 from minimaxroc.errors import DataError, MinimaxrocError
-from minimaxroc.gas.problem import Answer, LocalPool, Pool, Problem
+from minimaxroc.gas.problem import LocalPool, Pool, Problem
 from minimaxroc.parallel import Workers
 
 CONNECT_SECONDS = 5
@@ -29,7 +29,9 @@ class ClusterPool:
     remote_problem: Any
     client: Any
 
-    def map(self, work: Callable[[Pool, Any], Answer], tasks: Iterable[Any]) -> Iterator[Answer]:
+    def map[Answer](
+        self, work: Callable[[Pool, Any], Answer], tasks: Iterable[Any]
+    ) -> Iterator[Answer]:
         calls = ((self.remote_problem, _Call(work, task)) for task in tasks)
         with _explained(self.client):
             yield from self.remote.map(_run, calls)
@@ -118,7 +120,7 @@ def _explained(client: Any) -> Iterator[None]:
 
     try:
         yield
-    except (MinimaxrocError, MemoryError):
+    except MinimaxrocError, MemoryError:
         raise
     except Exception as problem:
         if isinstance(problem, KilledWorker):

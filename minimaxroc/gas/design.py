@@ -35,13 +35,13 @@ class Features:
     def columns_of(self, features: Sequence[int]) -> list[int]:
         return [c for i in features for c in range(self.starts[i], self.starts[i + 1])]
 
-    def select(self, features: Sequence[int]) -> "Features":
+    def select(self, features: Sequence[int]) -> Features:
         starts = np.append(0, np.cumsum(np.diff(self.starts)[list(features)]))
         columns = self.columns_of(features)
         worst = None if self.worst is None else self.worst[columns]
         return replace(self, values=self.values[columns], starts=starts, worst=worst)
 
-    def shuffled(self, donors: Array) -> "Features":
+    def shuffled(self, donors: Array) -> Features:
         """Each sample keeps its kept features, and has the others of its donor."""
         values, kept = self.values.take(donors, axis=1), self.starts[self.kept]
         values[:kept] = self.values[:kept]
@@ -57,7 +57,7 @@ class Scaling(NamedTuple):
     low: Array
     high: Array
 
-    def take(self, columns: Sequence[int] | Array | slice) -> "Scaling":
+    def take(self, columns: Sequence[int] | Array | slice) -> Scaling:
         return Scaling(*(values[columns] for values in self))
 
     def apply(self, values: Array) -> Array:

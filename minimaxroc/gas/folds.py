@@ -18,7 +18,7 @@ class Samples:
     rows: Array
 
     @classmethod
-    def of(cls, labels: Array, units: Array | None = None) -> "Samples":
+    def of(cls, labels: Array, units: Array | None = None) -> Samples:
         rows = np.arange(len(labels))
         return cls(labels, rows if units is None else units, rows)
 
@@ -32,7 +32,7 @@ class Samples:
         kinds = self._kinds()[1]
         return int(min(np.sum(kinds < 2), np.sum(kinds > 0)))
 
-    def folds(self, count: int, random_key: RandomKey) -> list[tuple["Samples", Array]]:
+    def folds(self, count: int, random_key: RandomKey) -> list[tuple[Samples, Array]]:
         """Stratified: each fold's training samples and held-out rows. With too few samples of a
         class there are fewer folds, or none."""
         count = min(count, self.most_folds())
@@ -46,7 +46,7 @@ class Samples:
         held = (dealt[units] == fold for fold in range(count))
         return [(replace(self, rows=self.rows[~out]), self.rows[out]) for out in held]
 
-    def permuted(self, random_key: RandomKey) -> "Samples":
+    def permuted(self, random_key: RandomKey) -> Samples:
         """Labels shuffled among the units of one class, and within each unit that has both."""
         random, (units, kinds) = random_key.generator(), self._kinds()
         pure = np.flatnonzero(kinds != 1)

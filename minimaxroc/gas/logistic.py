@@ -77,7 +77,8 @@ class Logistic:
         terms *= change
         terms *= change
         gained = terms @ (hit * miss)[0] + step**2 @ shared.penalties / 2
-        return np.where(is_inside, _loss(shared, weights[:1], margins) - gained - ROUNDING, -np.inf)
+        floors: Array = _loss(shared, weights[:1], margins) - gained - ROUNDING
+        return np.where(is_inside, floors, -np.inf)
 
 
 def _misses(margins: Array) -> Array:

@@ -36,7 +36,7 @@ class _Candidates(NamedTuple):
     reach: Array  # The most that a unit of slope moves a score.
     full_reach: Array  # The same before the overlap cancels, which is what rounding sees.
 
-    def take(self, rows: Array) -> "_Candidates":
+    def take(self, rows: Array) -> _Candidates:
         return _Candidates(*(values[rows] for values in self))
 
 

@@ -19,7 +19,7 @@ class SharedColumns:
     penalties: Array
 
     @classmethod
-    def of(cls, base: Array, signs: Array, ridge: float) -> "SharedColumns":
+    def of(cls, base: Array, signs: Array, ridge: float) -> SharedColumns:
         penalties = np.append(0, np.full(len(base) + 1, ridge))
         return cls(np.vstack([signs, base[:, : len(signs)] * signs]), penalties)
 

@@ -22,7 +22,7 @@ class Panel:
     threshold: float
 
     @classmethod
-    def of(cls, node: Node, design: Design, cut: CutRule = MINIMAX) -> "Panel":
+    def of(cls, node: Node, design: Design, cut: CutRule = MINIMAX) -> Panel:
         threshold = cut.threshold(node.scores, node.positive)
         return cls(node.columns, design.full_scaling(node.columns), node.predictors[0], threshold)
 

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from threadpoolctl import threadpool_limits
 
@@ -17,9 +17,6 @@ from minimaxroc.gas.objectives import OBJECTIVES
 from minimaxroc.gas.ranker import CandidateRanker
 from minimaxroc.options.gas import DEFAULT_FEATURES, DEFAULT_RIDGE, SearchOptions
 from minimaxroc.parallel import SERIAL, Workers
-
-Task = TypeVar("Task")
-Answer = TypeVar("Answer")
 
 # A search of fewer cells than this has too few blocks to share among threads.
 LEAST_SHARED_CELLS = 1 << 21
@@ -71,8 +68,8 @@ class Pool(Protocol):
     @property
     def workers(self) -> Workers: ...
 
-    def map(
-        self, work: "Callable[[Pool, Task], Answer]", tasks: Iterable[Task]
+    def map[Task, Answer](
+        self, work: Callable[[Pool, Task], Answer], tasks: Iterable[Task]
     ) -> Iterator[Answer]: ...
 
 
@@ -81,7 +78,9 @@ class LocalPool:
     problem: Problem
     workers: Workers = SERIAL
 
-    def map(self, work: Callable[[Pool, Any], Answer], tasks: Iterable[Any]) -> Iterator[Answer]:
+    def map[Answer](
+        self, work: Callable[[Pool, Any], Answer], tasks: Iterable[Any]
+    ) -> Iterator[Answer]:
         if (
             self.problem.features.values.size >= LEAST_SHARED_CELLS
             and not self.problem.options.stable

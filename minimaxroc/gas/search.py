@@ -25,7 +25,7 @@ class Outcome:
     moves: list[Move] = field(default_factory=list)
 
     @classmethod
-    def at(cls, root: Node, most: int, stop: str) -> "Outcome":
+    def at(cls, root: Node, most: int, stop: str) -> Outcome:
         return cls([root], [root] * (most + 1), stop)
 
 

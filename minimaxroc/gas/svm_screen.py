@@ -32,7 +32,7 @@ class _Point(NamedTuple):
     surplus: Array
     shortfall: Array
 
-    def take(self, candidates: Array) -> "_Point":
+    def take(self, candidates: Array) -> _Point:
         return _Point(*(values[candidates] for values in self))
 
 

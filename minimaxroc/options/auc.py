@@ -32,7 +32,7 @@ class Metric(NamedTuple):
     """A row of `engine.areas.AREAS`, with its parameter."""
 
     column: str
-    area: "Area"
+    area: Area
     highest: float = 1
 
 

@@ -32,7 +32,7 @@ def test_calibration_is_that_of_two_regressions(weight, slope, monkeypatch):
         assert row.observed_expected == pytest.approx((w @ own.label) / (w @ own.score))
         intercept = brentq(lambda a: w @ (own.label - expit(a + x)), -9, 9)  # noqa: B023
         assert row.calibration_intercept == pytest.approx(intercept, abs=1e-8)
-        fit = LogisticRegression(C=np.inf, tol=1e-10).fit(x[:, None], own.label, w)
+        fit = LogisticRegression(alpha=0, tol=1e-10).fit(x[:, None], own.label, w)
         assert row.calibration_slope == pytest.approx(fit.coef_.item(), abs=1e-5)
 
 

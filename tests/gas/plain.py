@@ -62,7 +62,7 @@ def fit(x, y, others=None, ridge=1.0, **svm):
         norm = model.dual_coef_[0] @ (own[support] - model.intercept_[0])
         hinge = np.maximum(1 - np.where(y, own, -own), 0).sum()
         return model.decision_function(others), norm / 2 + model.C * hinge
-    model = LogisticRegression(C=1 / max(ridge, 1e-8), solver="newton-cholesky", tol=1e-12)
+    model = LogisticRegression(alpha=max(ridge, 1e-8), solver="newton-cholesky", tol=1e-12)
     weights = model.fit(x, y).coef_[0]
     weights = np.where(abs(weights) < 1e-10, 0, weights)
     own, scores = (

@@ -18,7 +18,7 @@ WDBC = "gas-select wdbc.tsv -l diagnosis -s 'mean *' -k 2 --save m.json"
 def platt(scores, y):
     """Each row twice, once as each class, weighted by its target."""
     targets = np.where(y, (y.sum() + 1) / (y.sum() + 2), 1 / ((~y).sum() + 2))
-    model = LogisticRegression(C=1e12, solver="newton-cholesky", tol=1e-12)
+    model = LogisticRegression(alpha=1e-12, solver="newton-cholesky", tol=1e-12)
     model.fit(np.tile(scores, 2)[:, None], np.repeat([1, 0], len(y)), np.r_[targets, 1 - targets])
     slope = model.coef_[0, 0]
     return brentq(lambda a: expit(a + slope * scores).sum() - y.sum(), -50, 50), slope

@@ -69,7 +69,7 @@ class Comparisons:
     training: Array
 
     @classmethod
-    def joined(cls, parts: Sequence["Comparisons"]) -> "Comparisons":
+    def joined(cls, parts: Sequence[Comparisons]) -> Comparisons:
         """As one family, so that the q-values allow for every pair."""
         names = [
             (column, [name for part in parts for name in part.names[index][1]])

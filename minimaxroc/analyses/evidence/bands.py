@@ -52,7 +52,7 @@ class Bands:
     own: Array
 
     @classmethod
-    def none(cls, study: Study) -> "Bands":
+    def none(cls, study: Study) -> Bands:
         shape = len(study.curves), len(POINTS)
         blank = np.full(shape, np.nan), np.full((5, *shape), np.nan), np.full(shape, "", object)
         return cls(study, *blank, np.zeros(shape[0], bool))

@@ -34,7 +34,7 @@ def result_with_files(
     """When `returning` to a Python caller, the table carries the model."""
 
     @cache
-    def model() -> "SavedModel":
+    def model() -> SavedModel:
         from minimaxroc.analyses.gas.saving import saved_model
 
         return saved_model(cohort, problem.cut, selection, validation, table, options)
@@ -62,7 +62,7 @@ def result_with_files(
     return Result([_with_model(table, model) if returning and has_model else table], found)
 
 
-def _with_model(table: pa.Table, model: "Callable[[], SavedModel]") -> pa.Table:
+def _with_model(table: pa.Table, model: Callable[[], SavedModel]) -> pa.Table:
     """With the model among its metadata, where one could be saved."""
     from minimaxroc.saved import encode
 

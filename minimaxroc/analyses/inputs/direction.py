@@ -27,7 +27,7 @@ def refuse_backwards(
     pooled, spread = auc_with_spread(scored)
     low, high = envelope_interval(pooled, spread, 0.95)
     if len(backwards := np.flatnonzero((high < 0.5) & unchecked)):
-        first = backwards[0]
+        first = int(backwards[0])
         name, more = names[first], len(backwards) - 1
         end = "high" if scored.lower[first] else "low"
         others = f" The same goes for {counted(more, 'other score')}." if more else ""

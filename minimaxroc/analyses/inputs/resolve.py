@@ -38,7 +38,7 @@ class Input:
     job: Job
     spec: ReadSpec
     budget: Budget
-    using: "SavedFile | None"
+    using: SavedFile | None
 
     def stream(self) -> RowStream:
         return self._scored(stream_rows(self.spec, self.job.workers, self.job.cleanup))

@@ -49,13 +49,13 @@ def _require_probabilities(study: Study, risks: Risks) -> None:
     transforms = study.summary.transforms
     is_changed = study.segments.from_scores(np.isin(study.scores, transforms.normalized_columns))
     is_changed = is_changed | transforms.abs | transforms.log10
-    for segment in np.flatnonzero(risks.is_risk & (study.curves.lower | is_changed))[:1]:
+    for segment in np.flatnonzero(risks.is_risk & (study.curves.lower | is_changed))[:1].tolist():
         name = study.name(segment)
         raise DataError(
             f'a risk must be high for positives, and taken as it is; but "{name}" is low for '
             "them, or changed by --abs, --log10 or --normalize."
         )
-    for segment in np.flatnonzero(risks.is_risk & ((low < 0) | (high > 1)))[:1]:
+    for segment in np.flatnonzero(risks.is_risk & ((low < 0) | (high > 1)))[:1].tolist():
         raise DataError(
             f'--risk needs probabilities from 0 to 1, and "{study.name(segment)}" runs from '
             f"{low[segment]:g} to {high[segment]:g}."

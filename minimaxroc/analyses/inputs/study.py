@@ -71,7 +71,7 @@ class Study:
         return self.summary.segments
 
     @property
-    def saved(self) -> "Saved | None":
+    def saved(self) -> Saved | None:
         return self.source.using.saved if self.source.using else None
 
     @cached_property
@@ -199,7 +199,7 @@ class Study:
         tally = tally if groups == 1 else pool_groups(tally, pools, self.source.budget)
         return Curves.of_scored(tally, curves.lower[::groups], curves.workers)
 
-    def coarser(self, columns: int) -> tuple["Study", Array]:
+    def coarser(self, columns: int) -> tuple[Study, Array]:
         """The study by only its first so many --by columns; and each segment's place in it."""
         summary, places = self.summary.coarser(columns)
         score, group = self.segments.split(np.arange(len(self.curves)))
@@ -226,7 +226,7 @@ class Study:
             lacks_rows=bool(summary.repeats) and not subjects,
         ), pools
 
-    def large_enough(self, least: int) -> "Study":
+    def large_enough(self, least: int) -> Study:
         """Without the rows of the groups that have fewer of a class."""
         if not least:
             return self

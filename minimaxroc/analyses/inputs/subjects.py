@@ -56,7 +56,7 @@ class SubjectRows:
     dropped: Array | None = None
 
     @classmethod
-    def of(cls, stream: RowStream, unlisted: Array) -> "SubjectRows":
+    def of(cls, stream: RowStream, unlisted: Array) -> SubjectRows:
         """`unlisted` is classes by scores by groups."""
         rows, summary = collect(stream)
         bests = best_rows(stream, rows, summary)[0] if summary.spec.rows.best_per else None
@@ -81,7 +81,7 @@ class SubjectRows:
             ranks_last=summary.ranks_last,
         )
 
-    def pooled(self, places: Array, dropped: Array | None) -> "SubjectRows":
+    def pooled(self, places: Array, dropped: Array | None) -> SubjectRows:
         """Each group's rows in its new place, where a subject of two groups becomes one."""
         groups = places[self.groups]
         return replace(

@@ -38,7 +38,7 @@ class SavedFile:
     kernel: str | None
 
     @classmethod
-    def open(cls, path: str, kernel: str | None) -> "SavedFile":
+    def open(cls, path: str, kernel: str | None) -> SavedFile:
         return cls(path, *load(path), kernel)
 
     @property

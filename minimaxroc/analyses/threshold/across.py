@@ -305,7 +305,7 @@ class SharedCuts:
         elif options.cv:
             yield np.isnan(held_out[:, 0]), "without some group there is no such cut"
 
-    def sharing(self, pool: int) -> "Sharing":
+    def sharing(self, pool: int) -> Sharing:
         """For the first rule."""
         from minimaxroc.views.findings import GroupRates, Sharing
 

@@ -46,7 +46,7 @@ class Thresholds(NamedTuple):
 
     study: Study
     table: pa.Table
-    sharing: "Callable[[int], Sharing] | None" = None
+    sharing: Callable[[int], Sharing] | None = None
 
 
 def threshold(job: Job, options: ThresholdOptions) -> Result:

@@ -59,11 +59,11 @@ class Columns:
         self._advice = advice or {}
 
     @cached_property
-    def _exact(self) -> "_Places":
+    def _exact(self) -> _Places:
         return _Places(self.names)
 
     @cached_property
-    def _plain(self) -> "_Places":
+    def _plain(self) -> _Places:
         return _Places(plain_names(tuple(self.names)))
 
     @property

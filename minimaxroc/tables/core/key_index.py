@@ -57,13 +57,13 @@ class _Keys(NamedTuple):
     words: Array
 
     @classmethod
-    def of(cls, text: pa.Array) -> "_Keys":
+    def of(cls, text: pa.Array) -> _Keys:
         words = np.empty((len(text), 2), np.uint64)
         for start in range(0, len(text), BATCH_KEYS):
             _fill_words(text.slice(start, BATCH_KEYS), words[start : start + BATCH_KEYS])
         return cls(text, words)
 
-    def take(self, rows: Array) -> "_Keys":
+    def take(self, rows: Array) -> _Keys:
         return _Keys(self.text.take(rows), self.words.take(rows, axis=0))
 
 

@@ -60,10 +60,10 @@ class Numbers(NamedTuple):
     values: Array
     errors: Array | None = None
 
-    def reshape(self, *shape: int) -> "Numbers":
+    def reshape(self, *shape: int) -> Numbers:
         return self.rearranged(lambda cells: cells.reshape(shape))
 
-    def rearranged(self, change: Callable[[Array], Array]) -> "Numbers":
+    def rearranged(self, change: Callable[[Array], Array]) -> Numbers:
         return _numbers(change(self.values), None if self.errors is None else change(self.errors))
 
 

@@ -17,7 +17,7 @@ from minimaxroc.results import Array
 class DiskColumn:
     """Read with pread, not mapped: mapped pages would count as this process's memory."""
 
-    file: "SpillFile | FileIO"
+    file: SpillFile | FileIO
     offset: int
     length: int
     dtype: np.dtype[Any]
@@ -44,7 +44,7 @@ class SpillFile:
             raise _no_room(problem) from None
         self._size = 0
 
-    def __enter__(self) -> "SpillFile":
+    def __enter__(self) -> SpillFile:
         return self
 
     def __exit__(self, *details: object) -> None:

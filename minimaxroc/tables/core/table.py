@@ -82,7 +82,7 @@ class Chosen(NamedTuple):
 class Chunk(ABC):
     """Some rows of a table. Where `rows` is None, all of them are meant."""
 
-    table: "Table"
+    table: Table
     length: int
     left_out: Counter[str]
 
@@ -148,7 +148,7 @@ class Table(ABC):
         return Columns(self.name, self.columns, self.dialect.synonyms, self.dialect.advice)
 
     @property
-    def base(self) -> "Table":
+    def base(self) -> Table:
         """The file's own table, without any columns that were added to it."""
         return self
 

@@ -28,10 +28,10 @@ SAMPLE_ROWS = 200
 
 
 class ArrowChunk(Chunk):
-    table: "ColumnarTable"
+    table: ColumnarTable
 
     def __init__(
-        self, table: "ColumnarTable", columns: Mapping[int, pa.Array], first_row: int, length: int
+        self, table: ColumnarTable, columns: Mapping[int, pa.Array], first_row: int, length: int
     ) -> None:
         self.table, self.length, self.left_out = table, length, Counter()
         self._columns, self._first_row = columns, first_row
@@ -271,5 +271,5 @@ def _array(label: str, values: Any) -> pa.Array:
         return pa.Array.from_buffers(pa.bool_(), len(values), [None, bits])
     try:
         return pa.array(values, from_pandas=True)
-    except (pa.ArrowException, TypeError, OverflowError):
+    except pa.ArrowException, TypeError, OverflowError:
         return pa.array([str(value) for value in values])

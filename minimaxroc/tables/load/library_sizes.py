@@ -44,8 +44,8 @@ class LibrarySizes:
         )
         if self._may_be_counts:
             totals = np.sum(values, axis=1, where=values > 0)
-            self._least = min(self._least, totals[totals > 0].min(initial=np.inf))
-            self._greatest = max(self._greatest, totals.max())
+            self._least = min(self._least, float(totals[totals > 0].min(initial=np.inf)))
+            self._greatest = max(self._greatest, float(totals.max()))
             self._top = max(self._top, np.max(values, initial=0, where=values > 0))
 
     def notify(self) -> None:

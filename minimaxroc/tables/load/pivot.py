@@ -117,7 +117,7 @@ class PivotedTable(Table):
             errors = chunk.numbers(np.array([self._value]), used, how).errors
             if errors is not None and errors.any():
                 first = int((errors > 0).argmax())
-                raise chunk.cell_error(used[first], self._value, int(errors[first, 0]))
+                raise chunk.cell_error(int(used[first]), self._value, int(errors[first, 0]))
             return list(cells.values()), meets, chunk.left_out
 
         parts, size, left_out = [], 0, Counter[str]()

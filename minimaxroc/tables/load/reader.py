@@ -55,9 +55,7 @@ def stream_rows(spec: ReadSpec, workers: Workers, cleanup: ExitStack) -> RowStre
     return Reader(first, tables, spec, workers).stream()
 
 
-def open_inputs(
-    sources: Sequence[Any], spec: ReadSpec, workers: Workers
-) -> Generator[Table, None, None]:
+def open_inputs(sources: Sequence[Any], spec: ReadSpec, workers: Workers) -> Generator[Table]:
     """The input tables that have rows."""
     hints = Hints(_expected_names(spec), asked_names(spec), shares_sheet=bool(spec.truth.labels))
     is_reshaped = spec.format.transpose or spec.format.pivot
@@ -152,7 +150,7 @@ class Reader:
                     self._stats.begin_table()
                 yield self._accept(extract)
 
-    def _extracts(self) -> Generator[Extract, None, None]:
+    def _extracts(self) -> Generator[Extract]:
         with progress("Reading rows") as advance:
             for plan in self._plans():
                 chunks = plan.table.chunks(plan.wanted)

@@ -37,13 +37,13 @@ class Rows:
         return len(self.positive)
 
     @classmethod
-    def joined(cls, parts: Sequence["Rows"], scores: Array) -> "Rows":
+    def joined(cls, parts: Sequence[Rows], scores: Array) -> Rows:
         counts = [part.counts for part in parts if part.counts is not None]
         keys = {role: np.concatenate([part.keys[role] for part in parts]) for role in parts[0].keys}
         positive = np.concatenate([part.positive for part in parts])
         return cls(scores, positive, np.concatenate(counts) if counts else None, keys)
 
-    def take(self, rows: Array) -> "Rows":
+    def take(self, rows: Array) -> Rows:
         counts = None if self.counts is None else self.counts[rows]
         keys = {role: codes[rows] for role, codes in self.keys.items()}
         return Rows(self.scores[rows], self.positive[rows], counts, keys)

@@ -90,7 +90,7 @@ class ReadSummary:
     def limit(self, score: int, rule: str, threshold: float) -> float:
         return limit_for(rule, threshold, self.precision[score], self.transforms)
 
-    def coarser(self, columns: int) -> tuple["ReadSummary", Array]:
+    def coarser(self, columns: int) -> tuple[ReadSummary, Array]:
         """With groups of only the first so many columns; and each old group's place."""
         groups, parts = Groups(self.groups.columns[:columns]), self.groups.names()[:columns]
         coarse = replace(self, groups=groups, fitted_groups=())
@@ -99,7 +99,7 @@ class ReadSummary:
         codes = groups.add(composite([pa.array(part, pa.binary()) for part in parts]))
         return coarse, np.argsort(groups.order())[codes]
 
-    def leaving_out(self, rows: int, reason: str) -> "ReadSummary":
+    def leaving_out(self, rows: int, reason: str) -> ReadSummary:
         return replace(self, left_out=self.left_out + Counter({reason: rows}))
 
     def notify_left_out(self, fate: str = "left out") -> list[str]:

@@ -94,7 +94,7 @@ def unpacked(data: bytes, dtype: str, count: int, name: str) -> Array:
     try:
         size = count * np.dtype(dtype).itemsize
         return np.frombuffer(zlib.decompressobj().decompress(data, size + 1), dtype, count)
-    except (zlib.error, ValueError):
+    except zlib.error, ValueError:
         raise DataError(f"{name} is a damaged tally: its list of IDs is cut short.") from None
 
 

@@ -67,7 +67,7 @@ class Fields:
         starts, ends, _ = self._bare(self.starts[fields], self.ends[fields])
         return np.asarray(ends > starts)
 
-    def widened(self, lines: Array, width: int) -> "Fields":
+    def widened(self, lines: Array, width: int) -> Fields:
         """With empty fields added to these lines, up to the width."""
         after = (self.firsts + self.widths)[lines].repeat(width - self.widths[lines])
         starts, ends = (

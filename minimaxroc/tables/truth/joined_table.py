@@ -52,7 +52,7 @@ class JoinedTable(ExtendedTable):
             np.sum(classify(self.added[added].cells[:SAMPLED_CELLS], self.style.na), 1)
         )
 
-    def chunks(self, wanted: Sequence[int]) -> Iterable[Callable[[], "JoinedChunk"]]:
+    def chunks(self, wanted: Sequence[int]) -> Iterable[Callable[[], JoinedChunk]]:
         return self.extended(JoinedChunk, wanted, (c for ids in self.ids for c in ids.columns))
 
 

@@ -30,11 +30,11 @@ class RowClasses:
     sides: Array
 
     @classmethod
-    def uniform(cls, side: int, rows: int, value: str = "") -> "RowClasses":
+    def uniform(cls, side: int, rows: int, value: str = "") -> RowClasses:
         return cls(np.zeros(rows, np.uint8), [value], np.array([side], np.int8))
 
     @classmethod
-    def joined(cls, parts: Sequence["RowClasses"]) -> "RowClasses":
+    def joined(cls, parts: Sequence[RowClasses]) -> RowClasses:
         known: dict[tuple[str, int], int] = {}
         codes = []
         for part in parts:
@@ -54,17 +54,17 @@ class RowClasses:
     def is_labelled(self) -> Array:
         return self.classes() >= UNUSED
 
-    def take(self, rows: Array) -> "RowClasses":
+    def take(self, rows: Array) -> RowClasses:
         return replace(self, codes=self.codes.take(rows))
 
-    def unless(self, rows: Array, value: str, side: int = EXCLUDED) -> "RowClasses":
+    def unless(self, rows: Array, value: str, side: int = EXCLUDED) -> RowClasses:
         """These classes, but another one for the marked rows."""
         if not rows.any():
             return self
         codes = np.where(rows, np.int64(len(self.values)), self.codes)
         return RowClasses(codes, [*self.values, value], np.append(self.sides, np.int8(side)))
 
-    def without(self, reasons: Mapping[str, Array]) -> "RowClasses":
+    def without(self, reasons: Mapping[str, Array]) -> RowClasses:
         classes = self
         for reason, rows in reasons.items():
             classes = classes.unless(rows, reason)

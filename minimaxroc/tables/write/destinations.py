@@ -51,7 +51,7 @@ class Destination:
             # Where it can, the draft has no name, so not even SIGKILL leaves it behind.
             os.stat("/proc/self/fd")
             descriptor = os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666)
-        except (AttributeError, OSError):
+        except AttributeError, OSError:
             descriptor = os.open(self._draft, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o666)
         self._file = open(descriptor, "wb", buffering=0)  # noqa: SIM115
 
@@ -112,7 +112,7 @@ class Destinations:
         self._inputs = [source for source in inputs if isinstance(source, str)]
         self._opened: dict[str, Destination] = {}
 
-    def __enter__(self) -> "Destinations":
+    def __enter__(self) -> Destinations:
         return self
 
     def __exit__(self, failure: object, *details: object) -> None:

@@ -21,7 +21,7 @@ class Entries(NamedTuple):
     spans: Spans
     alleles: Array
 
-    def where(self, kept: Array) -> "Entries":
+    def where(self, kept: Array) -> Entries:
         """An allele with none left keeps its entries, emptied."""
         has_any = np.bincount(self.alleles, kept) > 0
         rows = np.flatnonzero(kept | ~has_any[self.alleles])

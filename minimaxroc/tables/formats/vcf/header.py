@@ -61,7 +61,7 @@ class Header:
     width: int
 
     @classmethod
-    def parse(cls, file: str, text: str) -> "Header":
+    def parse(cls, file: str, text: str) -> Header:
         *meta, titles = text.rstrip("\r\n").split("\n")
         names = titles.split("\t")
         if [name.upper() for name in names[:FORMAT]] != ["#CHROM", *FIXED[1:], "INFO"]:
@@ -80,7 +80,7 @@ class Header:
         contigs = contigs or _named_build(meta)
         return cls(fields["INFO"], fields["FORMAT"], names[FIRST_SAMPLE:], contigs, len(names))
 
-    def with_undeclared(self, info: Iterable[str], formats: Iterable[str]) -> "Header":
+    def with_undeclared(self, info: Iterable[str], formats: Iterable[str]) -> Header:
         """`info` has the keys that were seen, with their = if they had a value."""
         seen = {
             k.rstrip("="): Field(k.rstrip("="), type="String" if "=" in k else "Flag") for k in info

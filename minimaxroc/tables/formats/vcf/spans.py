@@ -39,10 +39,10 @@ class Spans:
     def sizes(self) -> Array:
         return np.asarray(self.ends - self.starts)
 
-    def take(self, index: Array) -> "Spans":
+    def take(self, index: Array) -> Spans:
         return Spans(self.text, self.starts[index], self.ends[index])
 
-    def blanked(self, where: Array) -> "Spans":
+    def blanked(self, where: Array) -> Spans:
         return Spans(self.text, self.starts, np.where(where, self.starts, self.ends))
 
     def cells(self) -> pa.Array:
@@ -56,7 +56,7 @@ class Spans:
         places = self.text.places(separator)
         return np.asarray(places.searchsorted(self.ends) - places.searchsorted(self.starts) + 1)
 
-    def part(self, separator: str, number: Array | int) -> "Spans":
+    def part(self, separator: str, number: Array | int) -> Spans:
         """Empty where there are too few parts."""
         places = self.text.places(separator)
         after = places.searchsorted(self.starts) + number
@@ -64,7 +64,7 @@ class Spans:
         ends = np.minimum(places.take(after, mode="clip"), self.ends)
         return Spans(self.text, np.minimum(starts, self.ends), ends)
 
-    def split(self, separator: str) -> tuple["Spans", Array]:
+    def split(self, separator: str) -> tuple[Spans, Array]:
         """All the parts, and how many each span has."""
         places = self.text.places(separator)
         first, last = places.searchsorted(self.starts), places.searchsorted(self.ends)
