@@ -79,13 +79,12 @@ def _each_class() -> Race:
     return Race(_ours(f"{line} --each-class", "auc"), [ten])
 
 
-def _beside_by(command: str, option: str) -> Race:
+def _beside_by(command: str, option: str, positives: str) -> Race:
     """The two answer different questions, so they agree only on the number of positives."""
-    line = f"minimaxroc {command} {inputs.scores(JOINED, 'grouped')} -q --fields positives"
-    # --across has a row for each group, and one for them all.
-    total = "awk '{sum += $1} END {print sum / %d}'"
-    ours = f"{line} {option} gene | {total % (1 + (option == '--across'))}"
-    peer = Entry("the same with --by", f"{line} --by gene | {total % 1}")
+    line = f"minimaxroc {command} {inputs.scores(JOINED, 'grouped')} -q --fields {positives}"
+    total = "awk '{sum += $1 + $2} END {print sum}'"
+    ours = f"{line} {option} gene | {total}"
+    peer = Entry("the same with --by", f"{line} --by gene | {total}")
     return Race(Entry("minimaxroc", ours), [peer])
 
 
@@ -179,8 +178,12 @@ RACES: dict[str, Callable[[], Race]] = {
     "auc --by, 5M rows in 20,000 groups": _groups,
     "auc --weight, 5M rows": _weights,
     "auc --each-class, 5M rows in 10 classes": _each_class,
-    "threshold --across, 5M rows in 20,000 groups": lambda: _beside_by("threshold", "--across"),
-    "auc --subject, 5M rows of 20,000 subjects": lambda: _beside_by("auc", "--subject"),
+    "threshold --across, 5M rows in 20,000 groups": lambda: _beside_by(
+        "threshold", "--across", "tp,fn"
+    ),
+    "auc --subject, 5M rows of 20,000 subjects": lambda: _beside_by(
+        "auc", "--subject", "positives"
+    ),
     "AUC and threshold of 10M in memory": _in_memory,
     "threshold, 1,000 rows": _small,
     "minimax interval, 100,000 rows": lambda: _bootstrap("threshold", 0.1),
