@@ -10,7 +10,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from minimaxroc.engine import arrays, counting, curves, cuts, merging, paired, resampling, tally
+from minimaxroc.engine import (
+    arrays,
+    counting,
+    curves,
+    cuts,
+    delong,
+    merging,
+    paired,
+    resampling,
+    tally,
+)
 from tests.reference import Row, classes
 
 SCORES = ["a", "b", "c"]
@@ -19,6 +29,7 @@ _BLOCK_SIZES = [
     (arrays, "LEAST_HALVED", 4),
     (curves, "BLOCK_ROWS", 4),
     (cuts, "BLOCK_CUTS", 5),
+    (delong, "BLOCK_CUTS", 5),
     (tally, "LONG_TIE", 2),
     (merging, "PIECE_ENTRIES", 8),
     (merging, "LEAST_STRIDE", 2),

@@ -53,10 +53,12 @@ class GroupCurves:
     def at(self, keys: Array | float, *, strict: Array | bool = False) -> Cuts:
         """Each group's cut at one key, or at a key of its own."""
         cuts = self.cuts
-        limits, strict = (cuts.spread(np.atleast_1d(values)) for values in (keys, strict))
-        passed = np.where(strict, cuts.key < limits, cuts.key <= limits)
-        passed[cuts.starts] = True
-        at = cuts.starts + np.add.reduceat(passed, cuts.starts, dtype=np.int64) - 1
+        at, lasts = cuts.starts, cuts.lasts
+        # Every group's curve is bisected at once.
+        for bit in reversed(range(int(cuts.sizes.max()).bit_length())):
+            further = np.minimum(at + (1 << bit), lasts)
+            key = cuts.key[further]
+            at = np.where(np.where(strict, key < keys, key <= keys), further, at)
         return single_cuts(cuts.key[at], cuts.tp[at], cuts.fp[at], cuts.positives, cuts.negatives)
 
     def following(self, key: float, left_out: int | None = None) -> float:
@@ -70,15 +72,21 @@ class GroupCurves:
         """Each group's sensitivity just short of a key, placed from the loosest end; and its
         specificity from a key on."""
         cuts = self.cuts
-        at = np.arange(block * BLOCK_CUTS, min((block + 1) * BLOCK_CUTS, len(cuts)))
-        groups = cuts.piece_of(at)
-        is_step = (at > cuts.starts[groups]) & ~np.isnan(cuts.key[at])
-        rises, falls = (is_step & (counts[at] > counts[at - 1]) for counts in (cuts.tp, cuts.fp))
-        before = cuts.tp[at[rises] - 1] / cuts.positives[groups[rises]]
-        after = 1 - cuts.fp[at[falls]] / cuts.negatives[groups[falls]]
+        first, end = max(block * BLOCK_CUTS, 1), min((block + 1) * BLOCK_CUTS, len(cuts))
+        groups = np.arange(len(cuts.starts)).repeat(
+            np.diff(cuts.starts.clip(first, end), append=end)
+        )
+        key, before, after = cuts.key[first:end], slice(first - 1, end - 1), slice(first, end)
+        # The counts fall back to zero where a curve begins, so that is no step.
+        rises, falls = (
+            np.flatnonzero((counts[after] > counts[before]) & ~np.isnan(key))
+            for counts in (cuts.tp, cuts.fp)
+        )
+        sensitivity = cuts.tp[before][rises] / cuts.positives[groups[rises]]
+        specificity = 1 - cuts.fp[after][falls] / cuts.negatives[groups[falls]]
         return (
-            _Front(-cuts.key[at[rises]], before, groups[rises]),
-            _Front(cuts.key[at[falls]], after, groups[falls]),
+            _Front(-key[rises], sensitivity, groups[rises]),
+            _Front(key[falls], specificity, groups[falls]),
         )
 
     @cached_property

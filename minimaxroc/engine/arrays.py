@@ -1,5 +1,7 @@
 """Operations on flat arrays that hold many segments end to end."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from minimaxroc.parallel import Workers
@@ -43,9 +45,12 @@ def range_sums(values: Array, starts: Array, ends: Array) -> Array:
 
 
 def running_sums(weights: Array, sizes: Array) -> Array:
-    """Cumulative sums that start again in each segment."""
+    """A zero, and then cumulative sums that start again in each segment."""
     # Subtracting a carried total would let one segment's rounding reach the next.
-    return np.concatenate([np.cumsum(part) for part in np.split(weights, np.cumsum(sizes)[:-1])])
+    sums = np.zeros(len(weights) + 1)
+    for first, end in pairwise([0, *np.cumsum(sizes).tolist()]):
+        weights[first:end].cumsum(out=sums[first + 1 : end + 1])
+    return sums
 
 
 def blocks_of(count: int, cells_each: int, cells: int) -> list[slice]:
@@ -84,8 +89,13 @@ def sort_in_place(columns: list[Array], workers: Workers) -> None:
 def sort_rows(keys: Array) -> tuple[Array, Array]:
     """Each row's argsort, and the sorted rows, where a row is a few sorted runs."""
     order = keys.argsort(axis=1, kind="stable")
-    offsets = np.arange(len(keys))[:, None] * keys.shape[1]
-    return order, keys.take(order + offsets if len(keys) > 1 else order)
+    return order, take_rows(keys, order)
+
+
+def take_rows(matrix: Array, order: Array) -> Array:
+    """Each row in its own order; quicker than np.take_along_axis."""
+    offsets = np.arange(len(matrix))[:, None] * matrix.shape[1]
+    return matrix.take(order + offsets if len(matrix) > 1 else order)
 
 
 def stable_order(codes: Array) -> Array:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from minimaxroc.engine.arrays import range_sums, run_starts, segmented_keys, sort_rows
+from minimaxroc.engine.arrays import range_sums, run_starts, segmented_keys, sort_rows, take_rows
 from minimaxroc.engine.cuts import Cuts, accumulate, join, key_signs, untied_corners
 from minimaxroc.engine.tally import ClassTally, Entries, Tally, split_points
 from minimaxroc.parallel import SERIAL, Workers
@@ -290,7 +290,7 @@ def _merged(
         keys = segmented_keys(keys[0] * signs[pieces], pieces)[None]
     order, keys = sort_rows(keys)
     positive = (order < len(positives.scores) // rows).ravel()
-    amounts = None if counts is None else np.take_along_axis(side_by_side(counts), order, 1).ravel()
+    amounts = None if counts is None else take_rows(side_by_side(counts), order).ravel()
     return (keys if rows == len(lower) else keys.imag).ravel(), positive, amounts
 
 

@@ -207,7 +207,7 @@ def accumulate(keys: Array, positive: Array, counts: Array | None, sizes: Array)
 
     def running(amounts: Array) -> Array:
         if amounts.dtype.kind == "f":
-            sums = np.append(0, running_sums(amounts, sizes)).take(passed)
+            sums = running_sums(amounts, sizes).take(passed)
             sums[starts] = 0
             return sums
         sums = np.empty(len(amounts) + 1, np.int64)
@@ -227,8 +227,10 @@ def accumulate(keys: Array, positive: Array, counts: Array | None, sizes: Array)
         by_class = [counts * positive, counts * ~positive]
         tp, fp = map(running, by_class)
         if counts.dtype.kind == "f":
-            firsts = np.append(0, last_rows + 1)[:-1]
-            squares = [np.insert(np.add.reduceat(c**2, firsts), openings, 0) for c in by_class]
+            added = [own**2 for own in by_class]
+            if len(last_rows) < len(keys):
+                added = [np.add.reduceat(own, np.append(0, last_rows[:-1] + 1)) for own in added]
+            squares = [np.insert(own, openings, 0) for own in added]
     lasts = starts + lengths - 1
     return Cuts(key, tp, fp, segments, starts, tp[lasts], fp[lasts], squares[0], squares[1])
 

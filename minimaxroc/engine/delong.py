@@ -1,14 +1,15 @@
 """The uncertainty of an AUC: DeLong's variance, its intervals, and the Mann-Whitney test."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
 from minimaxroc.engine.areas import AUC
 from minimaxroc.engine.arrays import ratio, run_starts, starts_of
 from minimaxroc.engine.curves import Curves
-from minimaxroc.engine.cuts import Cuts, Steps, accumulate
+from minimaxroc.engine.cuts import BLOCK_CUTS, Cuts, Steps, accumulate
 from minimaxroc.engine.inference import normal_quantile, quantile, two_sided_p
 from minimaxroc.results import Array
 
@@ -45,16 +46,49 @@ def row_deviations(
 
     The rows are sorted by key within each curve, NaN last.
     """
+    # Weights that are summed in pieces would not end on their total exactly.
+    is_exact = counts is None or counts.dtype.kind != "f"
+    if is_exact and len(sizes) == 1 and len(ordered) > BLOCK_CUTS:
+        return _long_row_deviations(ordered, positive, counts)
     cuts = accumulate(ordered, positive, counts, sizes)
     auc = AUC.of(cuts)
+    return auc, _row_placements(cuts, ordered, positive, sizes) - auc.repeat(sizes)
+
+
+def _long_row_deviations(
+    ordered: Array, positive: Array, counts: Array | None
+) -> tuple[Array, Array]:
+    """One curve, in pieces that fit the cache and split no tie."""
+    starts = np.unique(ordered.searchsorted(ordered[::BLOCK_CUTS]))
+    pieces = [slice(*ends) for ends in pairwise([*starts.tolist(), len(ordered)])]
+    classes = (own if counts is None else own * counts for own in (positive, ~positive))
+    tp, fp = (np.cumsum([0, *(own[piece].sum() for piece in pieces)]) for own in classes)
+    areas, placed = [], np.empty(len(ordered))
+    for index, piece in enumerate(pieces):
+        rows, sizes = (ordered[piece], positive[piece]), np.array([piece.stop - piece.start])
+        cuts = accumulate(*rows, None if counts is None else counts[piece], sizes)
+        cuts = replace(
+            cuts,
+            tp=cuts.tp + tp[index],
+            fp=cuts.fp + fp[index],
+            positives=tp[-1:],
+            negatives=fp[-1:],
+        )
+        areas.append(AUC.measure(cuts))
+        placed[piece] = _row_placements(cuts, *rows, sizes)
+    auc = AUC.total(areas)
+    return auc, np.subtract(placed, auc, out=placed)
+
+
+def _row_placements(cuts: Cuts, ordered: Array, positive: Array, sizes: Array) -> Array:
     advances = np.ones(len(ordered), np.int64)
     advances[1:] = (ordered[1:] != ordered[:-1]) & ~np.isnan(ordered[:-1])
     # Each curve also has an opening cut, which no row reaches.
     filled = np.flatnonzero(sizes)
     advances[starts_of(sizes)[filled]] = 1 + np.diff(filled, prepend=0)
     cut = np.cumsum(advances, out=advances)
-    of_positive, of_negative = (own - cuts.spread(auc) for own in placements(cuts))
-    return auc, np.where(positive, of_positive.take(cut), of_negative.take(cut))
+    of_positive, of_negative = placements(cuts)
+    return np.where(positive, of_positive.take(cut), of_negative.take(cut))
 
 
 def measure_spread(cuts: Cuts) -> Array:

@@ -30,8 +30,10 @@ class Subjects:
     @classmethod
     def of(cls, codes: Array, groups: Array, group_count: int) -> Subjects:
         unlisted, width = np.flatnonzero(codes == UNLISTED), int(codes.max(initial=0)) + 1
-        keys = codes + len(unlisted)
-        keys[unlisted], width = np.arange(len(unlisted)), width + len(unlisted)
+        keys = codes
+        if len(unlisted):
+            keys = codes + len(unlisted)
+            keys[unlisted], width = np.arange(len(unlisted)), width + len(unlisted)
         if group_count > 1:
             distinct, owners = np.unique(groups * width + keys, return_inverse=True)
         else:
@@ -60,7 +62,15 @@ class SubjectClasses:
     amounts: Array
 
     @cached_property
+    def is_one_each(self) -> bool:
+        return bool((self.amounts == 1).all())
+
+    @cached_property
     def held(self) -> Array:
+        if self.is_one_each:
+            rows = np.bincount(self.bins, minlength=2 * len(self.subjects)).reshape(2, -1)
+            each_score = np.broadcast_to(rows, (*self.amounts.shape[:-1], *rows.shape))
+            return np.moveaxis(each_score, -2, 0).astype(self.amounts.dtype)
         return np.asarray(self.by_class(self.amounts), self.amounts.dtype)
 
     @cached_property
@@ -161,11 +171,10 @@ def subject_areas(keys: Array, classes: SubjectClasses, groups: Array) -> Subjec
     count = classes.subjects.group_count
     order, ordered = sorted_matrix(keys, groups if count > 1 else None)
     bins = classes.bins.take(order)
-    amounts = (
-        None
-        if (classes.amounts == 1).all()
-        else np.take_along_axis(classes.amounts, order, 1).ravel()
-    )
+    amounts = None
+    if not classes.is_one_each:
+        amounts = np.take_along_axis(classes.amounts, order, 1).ravel()
+    del order
     sizes = np.tile(np.bincount(groups, minlength=count) if count > 1 else len(groups), len(keys))
     positive = bins.ravel() < len(classes.subjects)
     auc, deviations = row_deviations(ordered.ravel(), positive, amounts, sizes)

@@ -63,11 +63,12 @@ class SubjectRows:
         ranks = np.argsort(summary.groups.segment_order())
         groups = ranks[rows.keys[GROUP]] if GROUP in rows.keys else np.zeros(len(rows), np.int64)
         sides, lacking = np.nonzero(unlisted.any(axis=1))
-        codes = np.append(rows.keys[SUBJECT], np.full(len(sides), UNLISTED))
-        groups = np.append(groups, lacking)
+        codes, scores = rows.keys[SUBJECT], np.ascontiguousarray(rows.scores.T)
+        if len(sides):
+            codes = np.append(codes, np.full(len(sides), UNLISTED))
+            groups = np.append(groups, lacking)
+            scores = np.hstack([scores, np.full((len(scores), len(sides)), np.nan)])
         extra = len(rows) + np.arange(len(sides))
-        scores = np.full((rows.scores.shape[1], len(groups)), np.nan)
-        scores[:, : len(rows)] = rows.scores.T
         ones = np.ones(len(sides), np.int64)
         return cls(
             scores=scores,
@@ -106,6 +107,8 @@ class SubjectRows:
             own &= np.isin(np.arange(len(own)), np.append(best, self.extra[0]), kind="table")
         if self.dropped is not None:
             is_used &= ~self.dropped[scores]
+        if self.amounts is None and not len(self.extra[0]) and is_used.all():
+            return np.broadcast_to(1, values.shape)
         amounts = is_used * (1 if self.amounts is None else self.amounts)
         amounts[:, self.extra[0]] *= self.extra[1][scores]
         return np.asarray(amounts)
@@ -116,12 +119,18 @@ class SubjectRows:
         """Some numbers for each segment, a block of scores at a time."""
 
         def block(scores: slice) -> Array:
-            classes = SubjectClasses(self.subjects, self.positive, self._amounts(scores))
-            found = np.array(measure(scores, classes))
+            found = np.array(measure(scores, self._classes(scores)))
             return found.reshape(len(found), -1)
 
         blocks = blocks_of(len(self.scores), len(self.groups), BLOCK_CELLS)
         return np.hstack(list(curves.workers.map(block, blocks)))
+
+    @cached_property
+    def _classes(self) -> Callable[[slice], SubjectClasses]:
+        """The last is remembered: a lone score has several measures, and groups take turns."""
+        return lru_cache(1)(
+            lambda scores: SubjectClasses(self.subjects, self.positive, self._amounts(scores))
+        )
 
     def _keys(self, curves: Curves, scores: slice) -> Array:
         return np.asarray(self.scores[scores] * self.segments.by_score(curves.signs)[scores, :1])
@@ -170,7 +179,8 @@ class SubjectRows:
         own = slice(*self.subjects.groups.searchsorted([group, group + 1]))
         owners, unlisted = self.subjects.owners[rows] - own.start, self.subjects.unlisted[own]
         subjects = Subjects(owners, np.zeros(len(unlisted), np.int64), unlisted, 1)
-        classes = SubjectClasses(subjects, self.positive[rows], self._amounts_of(score)[rows])
+        amounts = self._classes(slice(score, score + 1)).amounts[0]
+        classes = SubjectClasses(subjects, self.positive[rows], amounts[rows])
         keys = self.scores[score, rows] * curves.signs[segment]
         return subject_sample(curves.whole(segment), keys, classes)
 
@@ -179,8 +189,3 @@ class SubjectRows:
         """The rows' order by group, and their groups in it."""
         order = stable_order(self.groups)
         return order, self.groups[order]
-
-    @cached_property
-    def _amounts_of(self) -> Callable[[int], Array]:
-        """Remembered, as a score's groups are resampled in turn."""
-        return lru_cache(1)(lambda score: self._amounts(slice(score, score + 1))[0])

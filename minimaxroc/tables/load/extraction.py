@@ -76,10 +76,10 @@ def extract_rows(plan: ColumnPlan, spec: ReadSpec, load: Callable[[], JoinedChun
     rows = np.flatnonzero(classes >= 0) if classes.min(initial=0) < 0 else None
     counts = None
     if plan.amount is not None:
-        rows = np.arange(chunk.length) if rows is None else rows
         counts = _amounts(chunk, plan.amount, rows, weights=bool(spec.rows.weight))
         left_out["of weight or count zero"] = int(np.sum(counts == 0))
-        rows, counts = rows[counts > 0], counts[counts > 0]
+        if not counts.all():
+            rows, counts = _places(rows, np.flatnonzero(counts)), counts[counts > 0]
     kept = slice(None) if rows is None else rows
     positive = classes[kept] == POSITIVE
     scores, errors = np.empty((len(positive), 0)), None
@@ -119,11 +119,16 @@ def _classes(chunk: JoinedChunk, plan: ColumnPlan, spec: ReadSpec) -> RowClasses
     return RowClasses.uniform(plan.side or NEGATIVE, chunk.length)
 
 
-def _amounts(chunk: Chunk, column: int, rows: Array, *, weights: bool) -> Array:
+def _places(rows: Array | None, chosen: Array) -> Array:
+    """Where some of the usable rows are in their chunk."""
+    return chosen if rows is None else rows[chosen]
+
+
+def _amounts(chunk: Chunk, column: int, rows: Array | None, *, weights: bool) -> Array:
     values, errors = chunk.numbers(np.array([column]), rows).reshape(-1)
     if errors is not None:
-        first = (errors > 0).argmax()
-        raise chunk.cell_error(rows[first], column, ParseError(errors[first]))
+        wrong = np.flatnonzero(errors)
+        raise chunk.cell_error(_places(rows, wrong)[0], column, ParseError(errors[wrong[0]]))
     if weights:
         usable = (values == 0) | ((values >= 1e-100) & (values <= 1e100))
         problem = "is not a weight: 0, or a number from 1e-100 to 1e100."
@@ -131,5 +136,5 @@ def _amounts(chunk: Chunk, column: int, rows: Array, *, weights: bool) -> Array:
         usable = (values >= 0) & (values <= MAX_TOTAL) & (values == np.floor(values))
         problem = "is not a whole number from 0 to 10^15. For fractions, use --weight."
     if not usable.all():
-        raise chunk.cell_error(rows[usable.argmin()], column, problem)
+        raise chunk.cell_error(_places(rows, np.flatnonzero(~usable))[0], column, problem)
     return values if weights else values.astype(np.int64)

@@ -51,8 +51,10 @@ class Rows:
 
 def own_units(index: KeyIndex, codes: Array, na: tuple[str, ...]) -> Array:
     """Each row's code for a key. Rows with no key share nothing: each gets one of its own."""
-    keyless = are_missing(index.keys.cast(pa.binary()), na)[codes]
-    return np.where(keyless, len(index) + np.arange(len(codes)), codes)
+    keyless = are_missing(index.keys.cast(pa.binary()), na)
+    if not keyless.any():
+        return codes
+    return np.where(keyless[codes], len(index) + np.arange(len(codes)), codes)
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,8 @@ def default_subject(table: JoinedTable, spec: ReadSpec, taken: Collection[int]) 
 def find_repeats(subjects: Array, groups: Array | None, counts: Array | None) -> Repeats:
     if counts is not None and counts.max(initial=0) > 1:
         return "within"
-    if np.bincount(subjects, minlength=1).max() < 2:
+    has_room = len(subjects) <= subjects.max(initial=0) + 1
+    if has_room and np.bincount(subjects, minlength=1).max() < 2:
         return None
     if groups is None:
         return "within"

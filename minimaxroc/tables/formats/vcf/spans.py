@@ -40,7 +40,7 @@ class Spans:
         return np.asarray(self.ends - self.starts)
 
     def take(self, index: Array) -> Spans:
-        return Spans(self.text, self.starts[index], self.ends[index])
+        return Spans(self.text, self.starts.take(index), self.ends.take(index))
 
     def blanked(self, where: Array) -> Spans:
         return Spans(self.text, self.starts, np.where(where, self.starts, self.ends))
@@ -72,7 +72,7 @@ class Spans:
         if (counts == 1).all():
             return self, counts
         after, firsts = joined_ranges(first, last + 1), starts_of(counts)
-        starts, ends = places.take(after - 1, mode="clip") + 1, places[after]
+        starts, ends = places.take(after - 1, mode="clip") + 1, places.take(after)
         starts[firsts], ends[firsts + counts - 1] = self.starts, self.ends
         return Spans(self.text, starts, ends), counts
 
@@ -80,10 +80,11 @@ class Spans:
         """The indices of those that do."""
         data = self.text.data
         found = np.flatnonzero(data.take(self.starts, mode="clip") == prefix[0])
-        found = found[self.sizes[found] >= len(prefix)]
+        starts = self.starts.take(found)
+        is_match = self.ends.take(found) - starts >= len(prefix)
         for offset, code in enumerate(prefix[1:], 1):
-            found = found[data[self.starts[found] + offset] == code]
-        return found
+            is_match &= data[offset:].take(starts, mode="clip") == code
+        return found[is_match]
 
     def equal(self, text: bytes) -> Array:
         found = np.zeros(len(self), bool)
