@@ -122,7 +122,8 @@ def blocks(stream: ByteStream) -> Iterator[Block]:
     held: deque[Block] = deque()
     data, line, is_verbatim = b"", 1, stream.is_file
     while more := stream.read(_next_size(stream.name, data, line)):
-        data = _with_newlines(read := data + more)
+        # Unlike +, join lets other threads run while it copies.
+        data = _with_newlines(read := b"".join([data, more]))
         is_verbatim &= data is read
         if length := _safe_end(data):
             if len(held) == 2:
