@@ -74,14 +74,6 @@ def polars_scors(path: str) -> None:
     print(scors.roc_auc(labels, table["score"].to_numpy(), weights=weights))
 
 
-def stable_panel(path: str, folder: str = "") -> None:
-    """By the version of minimaxroc in the folder, if one is given."""
-    sys.path.insert(0, folder)
-    import minimaxroc
-
-    print(minimaxroc.gas_select(path, stable=60, k=5, quiet=True)["train_auc"].iloc[-1])
-
-
 def ours_by_keywords(*words: str) -> None:
     """A command line's job through the Python API, once everything is imported."""
     import minimaxroc

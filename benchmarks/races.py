@@ -89,8 +89,10 @@ def _beside_by(command: str, option: str, positives: str) -> Race:
 
 
 def _stable() -> Race:
-    job = f"{CONTENDER} stable_panel {inputs.matrix(200, 2000)}"
-    return Race(Entry("minimaxroc", job), [Entry("0.1.0", f"{job} {inputs.first_release()}")])
+    ours = _ours(f"gas-select {inputs.matrix(200, 2000)} --stable 60 -k 5", "train_auc")
+    # -P keeps the checkout's own package off the path.
+    older = f"PYTHONPATH={inputs.first_release()} python -P -m {ours.command}"
+    return Race(ours, [Entry("0.1.0", older)])
 
 
 def _in_memory() -> Race:

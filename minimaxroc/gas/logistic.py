@@ -22,7 +22,6 @@ from minimaxroc.results import Array
 # any other fit in about its eighth digit.
 LEAST_RIDGE = 1e-8
 CONVERGED = 1e-12
-ROUNDING = 1e-6
 MOST_STEPS = 100
 MOST_HALVINGS = 60
 
@@ -51,37 +50,8 @@ class Logistic:
 
         return linear_trials(weights, base, candidates, loss)
 
-    def loss_floors(
-        self, base: Array, candidates: Array, positive: Array, parent: Predictor
-    ) -> Array:
-        """Bounds the loss of each candidate's fit, by one Newton step from its parent's.
 
-        The chances that the step predicts to first order are a solution of the dual problem, if
-        they lie from 0 to 1. The gap to it is their divergence from the parent's, plus the step's
-        penalty, and (1 + u) log(1 + u) - u is at most u^2 / 2 - u^3 / 6 + u^4 / 3.
-        """
-        assert isinstance(parent, LinearPredictor)
-        signs = signs_of(positive)
-        shared = SharedColumns.of(base, signs, max(self.ridge, LEAST_RIDGE))
-        weights = np.zeros((len(candidates), len(shared.penalties)))
-        weights[:, :-1] = np.append(parent.intercept, parent.coefficients)
-        own, margins = candidates[:, : len(signs)] * signs, weights[:1, :-1] @ shared.values
-        miss = _misses(margins)
-        hit, step = 1 - miss, shared.step(shared.pull(weights, miss, own), miss * (1 - miss), own)
-        change = shared.margins(step, own)
-        is_inside = ((change * hit).max(axis=1) < 1) & ((change * miss).min(axis=1) > -1)
-        terms = change * ((hit**3 + miss**3) / 3)
-        terms += (hit - miss) / 6
-        terms *= change
-        terms += 1 / 2
-        terms *= change
-        terms *= change
-        gained = terms @ (hit * miss)[0] + step**2 @ shared.penalties / 2
-        floors: Array = _loss(shared, weights[:1], margins) - gained - ROUNDING
-        return np.where(is_inside, floors, -np.inf)
-
-
-def _misses(margins: Array) -> Array:
+def misses(margins: Array) -> Array:
     """The chance that the model gives each row's other class."""
     with np.errstate(over="ignore"):
         miss = np.exp(margins)
@@ -105,7 +75,7 @@ def _descend(shared: SharedColumns, weights: Array, own: Array) -> None:
     active: Array = np.arange(len(own))
     margins = weights[:1, :-1] @ shared.values
     for _ in range(MOST_STEPS):
-        miss = _misses(margins)
+        miss = misses(margins)
         pull = shared.pull(weights[active], miss, own)
         step = shared.step(pull, np.multiply(miss, 1 - miss, out=miss), own)
         going = np.vecdot(step, pull) > CONVERGED

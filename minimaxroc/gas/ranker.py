@@ -11,7 +11,6 @@ from minimaxroc.engine.resampling import RandomKey
 from minimaxroc.errors import DataError
 from minimaxroc.gas.design import Design, Features
 from minimaxroc.gas.folds import Samples
-from minimaxroc.gas.logistic import Logistic
 from minimaxroc.gas.model import LinearPredictor, Model, Predictor, Trials, null_predictor
 from minimaxroc.gas.objectives import Objective, auc_of
 from minimaxroc.parallel import Workers
@@ -37,7 +36,6 @@ class Node:
     scores: Array
     positive: Array
     judge: Callable[[], Array]
-    loss: float = np.inf
 
     @cached_property
     def merit(self) -> float:
@@ -98,42 +96,13 @@ class CandidateRanker:
         judge = partial(self._merit, [trials[index].scores for index in self._judged], len(columns))
         predictors = [trial.predictor(0) for trial in trials]
         features, scores = (*node.features, feature), trials[0].scores[0]
-        return Node(
-            features,
-            columns,
-            predictors,
-            scores,
-            node.positive,
-            judge,
-            float(trials[0].loss[0]),
-        )
+        return Node(features, columns, predictors, scores, node.positive, judge)
 
     def closest_fit(self, node: Node) -> Node:
         """The node with the unused feature that gives the least loss."""
         candidates = self.unused(node)
-        floors = self._loss_floors(node, candidates)
-        if np.isfinite(floors).any():
-            first = int(candidates[np.where(np.isfinite(floors), floors, np.inf).argmin()])
-            likely = self.extended(node, first)
-            candidates = candidates[floors <= likely.loss + NEAR_LOSS]
-            if candidates.tolist() == [first]:
-                return likely
         losses = self.exact(node, candidates, merits=False)[1]
         return self.extended(node, int(candidates[least_loss(candidates, losses)]))
-
-    def _loss_floors(self, node: Node, candidates: Array) -> Array:
-        floors, is_single = np.full(len(candidates), -np.inf), self._is_one_column(candidates)
-        model, design = self.model, self.design
-        if isinstance(model, Logistic) and not self.objective.held_out and is_single.any():
-            columns, base = self.features.starts[candidates[is_single]], design.scaled(node.columns)
-
-            def of_block(part: slice) -> Array:
-                own = design.scaled(columns[part])
-                return model.loss_floors(base, own, design.positive, node.predictors[0])
-
-            parts = blocks_of(len(columns), len(design.rows), model.block_cells)
-            floors[is_single] = np.concatenate(list(self._workers.map(of_block, parts)))
-        return floors
 
     def discount(self, feature: int, share: float) -> None:
         """From now on, the feature's coefficients are penalised 1 / share times as much."""

@@ -16,8 +16,8 @@ from minimaxroc.tables.load.saved_where import SavedWhere, plan_saved_where
 from minimaxroc.tables.load.score_columns import ScoreColumns, locate, select_scores
 from minimaxroc.tables.load.subjects import default_subject
 from minimaxroc.tables.spec import ReadSpec
+from minimaxroc.tables.truth.id_join import JoinedTable
 from minimaxroc.tables.truth.ids import id_columns
-from minimaxroc.tables.truth.joined_table import JoinedTable
 from minimaxroc.tables.truth.label_column import LABEL_NAMES, LabelColumn, find_label, no_label
 from minimaxroc.tables.truth.sample_sheet import SampleSheet
 

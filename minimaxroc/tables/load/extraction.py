@@ -19,8 +19,8 @@ from minimaxroc.tables.load.column_plan import CLASS, SUBJECT, ColumnPlan
 from minimaxroc.tables.load.normalized_columns import RawValues, read_raw
 from minimaxroc.tables.load.saved_where import UNCHOSEN
 from minimaxroc.tables.spec import ReadSpec
+from minimaxroc.tables.truth.id_join import JoinedChunk
 from minimaxroc.tables.truth.id_matching import joined_classes
-from minimaxroc.tables.truth.joined_table import JoinedChunk
 from minimaxroc.tables.truth.label_column import RowClasses
 from minimaxroc.tables.truth.where import failing_rows
 

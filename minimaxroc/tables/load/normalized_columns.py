@@ -12,7 +12,7 @@ from minimaxroc.results import Array, Transforms
 from minimaxroc.tables.core.table import Chunk, Conversion
 from minimaxroc.tables.load.score_columns import ScoreColumns
 from minimaxroc.tables.spec import ReadSpec
-from minimaxroc.tables.truth.joined_table import JoinedTable
+from minimaxroc.tables.truth.id_join import JoinedTable
 from minimaxroc.tables.truth.label_column import find_label
 
 _LEAVE_OUT = "If the column is not a measurement, leave it out with -x."

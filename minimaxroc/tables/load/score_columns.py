@@ -12,7 +12,7 @@ from minimaxroc.results import Array
 from minimaxroc.tables.core.columns import Columns
 from minimaxroc.tables.core.table import Table
 from minimaxroc.tables.spec import ReadSpec, ScoreSpec
-from minimaxroc.tables.truth.joined_table import JoinedTable
+from minimaxroc.tables.truth.id_join import JoinedTable
 
 # This many words and no number at the top of a column make it text without reading on.
 SURELY_TEXT = 100

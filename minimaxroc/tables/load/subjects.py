@@ -7,7 +7,7 @@ import numpy as np
 
 from minimaxroc.results import Array
 from minimaxroc.tables.spec import ReadSpec
-from minimaxroc.tables.truth.joined_table import JoinedTable
+from minimaxroc.tables.truth.id_join import JoinedTable
 
 # Within one group, or only across groups.
 Repeats = Literal["within", "across"] | None

@@ -1,6 +1,6 @@
 """The outcome of a join: each row's class, the labelled IDs with no row, and why none matched.
 
-It works from the entries that joined_table.py found for the rows.
+It works from the entries that id_join.py found for the rows.
 """
 
 import shlex
@@ -21,8 +21,8 @@ from minimaxroc.tables.core.columns import Columns
 from minimaxroc.tables.core.keys import Groups, composite
 from minimaxroc.tables.core.table import Table
 from minimaxroc.tables.spec import ReadSpec
+from minimaxroc.tables.truth.id_join import JoinedChunk
 from minimaxroc.tables.truth.ids import first_group, is_no_id, show_id
-from minimaxroc.tables.truth.joined_table import JoinedChunk
 from minimaxroc.tables.truth.label_column import EXCLUDED, RowClasses
 from minimaxroc.tables.truth.sample_sheet import SampleSheet
 from minimaxroc.tables.truth.variants import (

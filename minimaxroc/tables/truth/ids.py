@@ -1,6 +1,6 @@
 """What a join is on: which columns hold a table's IDs, and the text of each ID.
 
-Nothing is looked up here. joined_table.py does the join, and id_matching.py reports on it.
+Nothing is looked up here. id_join.py does the join, and id_matching.py reports on it.
 """
 
 from collections.abc import Sequence
