@@ -56,9 +56,9 @@ def _joined(times: int) -> str:
     )
 
 
-def _transposed(options: str = "") -> Callable[[int], str]:
+def _transposed(options: str = "", *kind: str) -> Callable[[int], str]:
     return lambda times: (
-        f"minimaxroc auc {genes_in_rows(500, 6000 * times)} --transpose "
+        f"minimaxroc auc {genes_in_rows(500, 6000 * times, *kind)} --transpose "
         f"--labels {sample_sheet(500)} --all {options}"
     )
 
@@ -118,7 +118,7 @@ FEATURES: dict[str, Callable[[int], str]] = {
     "auc, 50 scores of 20,000 rows": _on_matrix("auc --all", 20_000, 50),
     "auc, 6,000 columns of 500 rows": _on_matrix("auc --all", 500, 6000),
     "the same with --transpose": _transposed(),
-    "the same with --normalize": _transposed("--abs --normalize logcpm"),
+    "the same with --normalize": _transposed("--normalize logcpm", "counts"),
     "auc --pivot, 0.5M rows": _pivoted,
     "auc, INFO of 50,000 variants": _on_variants("auc VCF -s REVEL"),
     "auc, CSQ with --where": _on_variants(
@@ -160,7 +160,7 @@ FEATURES: dict[str, Callable[[int], str]] = {
 
 def _in_python(command: str) -> float | None:
     program, _, line = command.partition(" ")
-    if program != "minimaxroc":
+    if program != "minimaxroc" or line.startswith("tally"):
         return None
     return float(once(f"{CONTENDER} ours_by_keywords {line}").output)
 

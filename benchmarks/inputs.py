@@ -103,6 +103,8 @@ def cohort(rows: int, columns: int, kind: str = "normal") -> tuple[np.ndarray, n
     values[:, informative] += 0.3 * labels[:, None]
     if kind == "log-normal":
         values = np.exp(values)
+    if kind == "counts":
+        return random.poisson(np.exp(values + 3)), labels
     if kind == "genotypes":
         return (values > 0.3) * 1 + (values > 1.5), labels
     if kind == "gaps":
@@ -118,8 +120,8 @@ def matrix(rows: int, columns: int, kind: str = "normal") -> pl.DataFrame:
 
 
 @kept
-def genes_in_rows(samples: int, genes: int) -> pl.DataFrame:
-    values, _ = cohort(samples, genes)
+def genes_in_rows(samples: int, genes: int, kind: str = "normal") -> pl.DataFrame:
+    values, _ = cohort(samples, genes, kind)
     table = pl.DataFrame(values.T, [f"s{index}" for index in range(samples)], orient="row")
     return table.insert_column(0, pl.Series("gene", [f"g{index}" for index in range(genes)]))
 

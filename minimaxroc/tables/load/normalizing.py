@@ -5,12 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from minimaxroc.engine.arrays import blocks_of
 from minimaxroc.errors import DataError
 from minimaxroc.feedback import notify
 from minimaxroc.results import Array, Transforms
 from minimaxroc.tables.core.memory import check_fits
 from minimaxroc.tables.load.extraction import Extract
 from minimaxroc.tables.load.row_numbers import RowNumbers
+
+BLOCK_CELLS = 1 << 20
 
 
 def normalized(values: Array, places: Array, method: str | None, pseudocount: float) -> Array:
@@ -52,9 +55,11 @@ class Normalizer:
                 numbering.append((RowNumbers(asked, logged=False), plan.table, own.columns))
             numbering[-1][0].add(raw.values, extract.chunk.length)
             scores = np.array(extract.scores)
-            scores[:, own.scores] = normalized(
-                raw.values, own.places, self.transforms.normalize, pseudocount
-            )
+            # A transposed matrix comes whole, and each step would copy it.
+            for rows in blocks_of(len(scores), max(raw.values.shape[1], 1), BLOCK_CELLS):
+                scores[rows, own.scores] = normalized(
+                    raw.values[rows], own.places, self.transforms.normalize, pseudocount
+                )
             yield replace(extract, scores=scores, raw=None, raw_scores=extract.scores)
         for row_numbers, table, columns in numbering:
             if len(found := row_numbers.found()):

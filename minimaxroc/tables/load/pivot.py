@@ -21,7 +21,8 @@ from minimaxroc.tables.core.classes import spelling
 from minimaxroc.tables.core.key_index import KeyIndex
 from minimaxroc.tables.core.keys import composite
 from minimaxroc.tables.core.memory import check_fits
-from minimaxroc.tables.core.table import Chunk, Conversion, Kinds, Table, check_width
+from minimaxroc.tables.core.numbers import Numbers, to_numbers
+from minimaxroc.tables.core.table import PLAIN, Chunk, Conversion, Kinds, Table, check_width
 from minimaxroc.tables.spec import ReadSpec
 from minimaxroc.tables.truth.ids import id_columns, is_no_id, show_id
 from minimaxroc.tables.truth.label_column import find_label
@@ -152,8 +153,8 @@ class PivotedTable(Table):
         check_width(f"{self.name}, pivoted,", self.width)
         places = rows.samples[used].astype(np.int64) * self.width + coded.indices.to_numpy()
         order = np.argsort(places, kind="stable")
-        starts = run_starts(places[order])
-        self.places, self.values = places[order][starts], rows.cells[self._value].take(used[order])
+        starts = run_starts(places := places[order])
+        self.places, self.values = places[starts], rows.cells[self._value].take(used[order])
         if len(starts) == len(order):
             return names
         if not multi:
@@ -188,9 +189,22 @@ class _PivotedChunk(Chunk):
         table, samples = self.table, self._samples if rows is None else self._samples[rows]
         if (name := column - len(self._details)) < 0:
             return self._details[column].take(samples)
-        places = samples * table.width + name
+        return self._values_at(samples * table.width + name)
+
+    def _values_at(self, places: Array) -> pa.Array:
+        table = self.table
         found = table.places.searchsorted(places).clip(max=len(table.places) - 1)
         return table.values.take(pa.array(found, mask=table.places[found] != places)).fill_null(b"")
+
+    def numbers(self, columns: Array, rows: Array | None, how: Conversion = PLAIN) -> Numbers:
+        """All the pivoted columns are converted as one, as there may be very many."""
+        samples = self._samples if rows is None else self._samples[rows]
+        names, shape = columns - len(self._details), (len(samples), len(columns))
+        if not len(names) or names.min() < 0:
+            return super().numbers(columns, rows, how)
+        cells = self._values_at((samples[:, None] * self.table.width + names).ravel())
+        lower = np.broadcast_to(False if how.lower is None else how.lower, shape).ravel()
+        return to_numbers(cells, self.table.number_style(how.transforms), lower).reshape(*shape)
 
     def place(self, row: int, column: int) -> str:
         return self.table.place(int(self._samples[row]), self.table.columns[column])

@@ -50,7 +50,9 @@ def _kinds(part: pa.Table, style: NumberStyle) -> Array:
         present = ~np.isnan(values)
         if not present.any():
             return EMPTY
-        return WHOLE if matches(cells, _PLAIN_INTEGER)[present].all() else FRACTIONAL
+        may_be_whole = (values == np.floor(values))[present].all()
+        is_whole = may_be_whole and matches(cells, _PLAIN_INTEGER)[present].all()
+        return WHOLE if is_whole else FRACTIONAL
 
     return np.array(list(map(kind, part.column_names, part.columns)))
 
