@@ -190,9 +190,13 @@ def _frozen(findings: Findings) -> Iterator[str]:
         saved = entry.saved
         if not isinstance(saved, SavedModel | SavedRule):
             continue
-        if not any(point["criterion"] == "saved" for point in entry.points):
+        criteria = [point["criterion"] for point in entry.points]
+        if "saved" not in criteria:
             continue
-        text = f"{label(curve.score)} {cut(saved.rule, float(saved.threshold))}"
+        # A group's rounding holds for that group alone.
+        rounded = curve.chosen[criteria.index("saved")].rounded
+        value = float(saved.threshold) if entry.group else rounded
+        text = f"{label(curve.score)} {cut(saved.rule, value)}"
         if isinstance(saved, SavedRule):
             if saved.criterion not in ("fixed", "saved"):
                 text += f" (chosen by the criterion {label(wording.criterion(saved.criterion))})"

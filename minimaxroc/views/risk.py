@@ -22,6 +22,8 @@ def summary(area: Row, curves: RiskCurves) -> str:
         f", and the slope is {_plain(slope)} (ideally 1; under 1 the risks are too extreme, and "
         "over 1 too timid)."
     )
+    if slope is not None and slope < 0:
+        ending = f", and the slope is {_plain(slope)}: here its risks point the wrong way."
     if high * (1 - low) < NARROW_ODDS * low * (1 - high) and (slope is None or abs(slope) > 2):
         ending = (
             f". Its risks hardly vary, from {percent(low)} in the lowest tenth to {percent(high)} "

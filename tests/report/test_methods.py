@@ -1,6 +1,7 @@
 """The page says what was computed, whether groups are pooled or a saved model is judged."""
 
 import html
+import re
 
 import numpy as np
 import pytest
@@ -65,7 +66,10 @@ def panel(cli):
 def test_a_validation_says_what_was_frozen(cli, numbers, panel):
     report = numbers(f"{NEW} --using m.json -s miR-55 --lower miR-55")
     methods = report["methods"]
-    assert f"positive at m ≥ {report['thresholds'][0]['threshold']!r}" in methods
+    shown, frozen = re.search(r"positive at m ≥ (-?\d\.\d+)", methods)[1], report["thresholds"][0]
+    applied = cli(f"apply m.json {NEW.replace(' -l status', '')}").rows
+    scores = np.array([row["gas_score"] for row in applied])
+    assert len(shown) < 8 and (scores >= float(shown)).sum() == frozen["tp"] + frozen["fp"]
     assert "its threshold has the highest accuracy at the least favourable" in methods
     assert "features other than age were taken as log2" in methods
     assert "m's kept columns (age)" in methods and ":kept" not in methods
@@ -84,6 +88,14 @@ def test_a_rule_that_reads_no_normalised_column_joins_a_normalised_model(cli, nu
         assert rows["m"]["auc"] == cli(f"auc {NEW} --using m.json").row["auc"]
     cli(f"threshold {STUDY} -s miR-55 --direction lower --save raw.json")
     cli(f"auc {NEW} --using m.json --using raw.json").assert_fails(1, "different --normalize")
+
+
+def test_a_negative_calibration_slope_is_called_backwards(cli, write):
+    label = np.arange(200) % 2
+    score = np.random.default_rng(0).normal(label - 0.5)
+    write("t.tsv", {"score": 1 / (1 + np.exp(score)), "label": label})
+    page = cli("report t.tsv --risk --direction higher --format html").out
+    assert "its risks point the wrong way" in page and "too timid" not in page
 
 
 @pytest.mark.parametrize(("slope", "is_flat"), [(0.02, True), (1, False)])
