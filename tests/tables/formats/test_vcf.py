@@ -418,3 +418,13 @@ def test_against_bcftools(shell, folder):
     assert all(
         call == (score if score == "." else str(int(float(score) >= 50))) for score, call in pairs
     )
+
+
+def test_a_key_may_be_longer_than_all_the_records(cli, folder):
+    key = "D" + "x" * 80
+    (folder / "short.vcf").write_text(
+        f'##fileformat=VCFv4.2\n##INFO=<ID={key},Number=1,Type=Float,Description="">\n'
+        "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n"
+        "1\t1\t.\tA\tC\t9\t.\tDP=1\n1\t2\t.\tA\tC\t3\t.\tDP=0\n"
+    )
+    assert cli(f"auc short.vcf -l DP -s QUAL --where {key}=NA").row["auc"] == 1

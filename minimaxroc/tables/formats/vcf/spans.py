@@ -83,7 +83,7 @@ class Spans:
         starts = self.starts.take(found)
         is_match = self.ends.take(found) - starts >= len(prefix)
         for offset, code in enumerate(prefix[1:], 1):
-            is_match &= data[offset:].take(starts, mode="clip") == code
+            is_match &= data.take(starts + offset, mode="clip") == code
         return found[is_match]
 
     def equal(self, text: bytes) -> Array:
