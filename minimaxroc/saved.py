@@ -171,6 +171,11 @@ class SavedModel(_OneCut, frozen=True, kw_only=True, tag="model"):
         if not self.rule.startswith(">"):
             raise ValueError("a model's rule must be >= or >")
 
+    @property
+    def features(self) -> list[str]:
+        """Each once, though a category has a term for each level."""
+        return list(dict.fromkeys(term.feature for term in self.terms))
+
 
 class Band(Record, frozen=True):
     """A score at or beyond `threshold` has at least these points. The counts are for records."""

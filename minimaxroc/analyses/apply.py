@@ -84,8 +84,7 @@ def _called(stream: RowStream, using: SavedFile, *, as_vcf: bool) -> Iterator[Ca
         notify(f"the pooled {fallback} used for {counted(pooled, 'row')} whose group has none.")
     if uncalled:
         if isinstance(using.saved, SavedModel):
-            features = dict.fromkeys(term.feature for term in using.saved.terms)
-            lacking = f"with none of the model's features ({listed(list(features))})"
+            lacking = f"with none of the model's features ({listed(using.saved.features)})"
         else:
             lacking = f"with no {stream.plan.scores.names[0]}"
         counts = {UNCHOSEN: unchosen, lacking: uncalled - unchosen}

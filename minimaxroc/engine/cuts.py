@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minimaxroc.engine.arrays import ratio, run_starts, running_sums, starts_of
+from minimaxroc.engine.arrays import ratio, run_starts, running_sums, starts_of, take_rows
 from minimaxroc.results import Array
 
 BLOCK_CUTS = 1 << 16
@@ -254,7 +254,7 @@ def untied_corners(positives: Array, negatives: Array) -> Cuts | None:
 def curves_of_rows(keys: Array, positive: Array, counts: Array | None = None) -> Cuts:
     """A curve for each row of `keys`, whose columns are the same samples."""
     order = keys.argsort(axis=1)
-    ordered = np.take_along_axis(keys, order, axis=1).ravel()
+    ordered = take_rows(keys, order).ravel()
     order = order.ravel()
     sizes = np.full(len(keys), keys.shape[1])
     return accumulate(ordered, positive[order], None if counts is None else counts[order], sizes)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minimaxroc.engine.arrays import ratio, run_starts, sorted_matrix
+from minimaxroc.engine.arrays import ratio, run_starts, sorted_matrix, take_rows
 from minimaxroc.engine.delong import row_deviations
 from minimaxroc.engine.inference import FEW_ERRORS, normal_quantile, quantile
 from minimaxroc.results import Array
@@ -171,9 +171,7 @@ def subject_areas(keys: Array, classes: SubjectClasses, groups: Array) -> Subjec
     count = classes.subjects.group_count
     order, ordered = sorted_matrix(keys, groups if count > 1 else None)
     bins = classes.bins.take(order)
-    amounts = None
-    if not classes.is_one_each:
-        amounts = np.take_along_axis(classes.amounts, order, 1).ravel()
+    amounts = None if classes.is_one_each else take_rows(classes.amounts, order).ravel()
     del order
     sizes = np.tile(np.bincount(groups, minlength=count) if count > 1 else len(groups), len(keys))
     positive = bins.ravel() < len(classes.subjects)

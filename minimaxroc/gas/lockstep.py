@@ -41,7 +41,9 @@ def forward(base: Array, candidates: Array, ridge: float, size: int) -> list[lis
         for subsample in np.flatnonzero(unused[each, best]):
             chosen[subsample].append(int(best[subsample]))
         base = np.concatenate([base, candidates[each, best][:, None]], axis=1)
-        weights, loss, unused[each, best] = fits[each, best], losses[each, best].clip(max=loss), 0
+        unused[each, best] = False
+        # A subsample with no candidate left has fitted none, and keeps its loss.
+        weights, loss = fits[each, best], np.minimum(losses[each, best], loss)
     return chosen
 
 

@@ -36,14 +36,10 @@ def rule_at(stop: int, *, lower: bool) -> str:
     return COMPARISONS[2 * lower + (stop == 0)]
 
 
-def features(model: SavedModel) -> list[str]:
-    return [*dict.fromkeys(term.feature for term in model.terms)]
-
-
 def in_words(score: str, saved: Saved | None) -> str:
     """A score's name for sentences and legends. Tables keep the name that commands print."""
     if isinstance(saved, SavedModel) and score.endswith(":kept"):
-        return f"{score.removesuffix(':kept')}'s kept columns ({listed(features(saved), 3)})"
+        return f"{score.removesuffix(':kept')}'s kept columns ({listed(saved.features, 3)})"
     return score
 
 

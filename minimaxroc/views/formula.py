@@ -32,7 +32,7 @@ def formula_rows(model: SavedModel) -> list[FormulaRow]:
     slopes = {term: c / term.scale for term, c in zip(model.terms, linear.coefficients)}
     shifts = [-slope * term.centre for term, slope in slopes.items()]
     rows = [FormulaRow("intercept", value=math.fsum([linear.intercept, *shifts]))]
-    for feature in dict.fromkeys(term.feature for term in model.terms):
+    for feature in model.features:
         terms = {term.level: term for term in model.terms if term.feature == feature}
         if feature in model.levels:
             # A level with no term of its own scores as the first does.

@@ -11,7 +11,7 @@ from minimaxroc.results import Classes
 from minimaxroc.saved import SavedModel, SavedRule
 from minimaxroc.views import wording
 from minimaxroc.views.evidence import Graded
-from minimaxroc.views.findings import Findings, features, in_words
+from minimaxroc.views.findings import Findings, in_words
 from minimaxroc.views.numerals import amount, cut, label, labels, short_percent
 from minimaxroc.views.provenance import how_made
 
@@ -108,7 +108,7 @@ def _scores(findings: Findings) -> Iterator[str]:
             f"For {label(in_words(name, model))}, samples" if findings.total > 1 else "Samples"
         )
         yield (
-            f"{opening} were scored by a saved model of {listed(labels(features(model), 80), 40)}, "
+            f"{opening} were scored by a saved model of {listed(labels(model.features, 80), 40)}, "
             f"not refitted here: {label(how_made(model), 2000)}."
         )
     if findings.models:
@@ -154,7 +154,7 @@ def _normalizing(findings: Findings) -> Iterator[str]:
     made = (model.transforms for model in findings.models.values())
     if (how := next((own for own in made if own.normalize), None)) is None:
         return
-    names = [name for model in findings.models.values() for name in features(model)]
+    names = [name for model in findings.models.values() for name in model.features]
     names += [
         entry.saved.score if isinstance(entry.saved, SavedRule) else entry.area["score"]
         for entry in findings.ranking
